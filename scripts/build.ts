@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { build as bundle } from 'rolldown';
+import { build as buildPage } from 'vite';
+
+// CommonJS, because Node loads its own modules faster and in less memory that way.
+const ENTRIES = { cli: 'src/cli/main.ts', reaper: 'src/system/reaper-main.ts' };
+
+async function buildCommand(): Promise<void> {
+  await bundle({
+    input: ENTRIES,
+    platform: 'node',
+    output: {
+      dir: 'dist/node',
+      cleanDir: true,
+      format: 'cjs',
+      minify: true,
+      entryFileNames: '[name].cjs',
+      chunkFileNames: '[name]-[hash].cjs',
+    },
+  });
+}
+
+const only = process.argv[2];
+await Promise.all([
+  only !== 'web' && buildCommand(),
+  only !== 'node' && existsSync('src/web/vite.config.ts') && buildPage({ configFile: 'src/web/vite.config.ts' }),
+]);

@@ -1,0 +1,132 @@
+import type { AgentEvent, Image } from '../domain/event.ts';
+import type { Answer, Ask } from '../domain/request.ts';
+import type { Confinement, SessionRef } from '../domain/task.ts';
+import type { Workflow } from '../domain/workflow.ts';
+import type { Child, Environment } from '../system/child.ts';
+import type { ProtectedPath } from '../system/sandbox-policy.ts';
+
+/** What can be known of a backend without loading or running it. */
+export interface Backend {
+  readonly id: string;
+  readonly label: string;
+  /** null for one that runs inside the engine and starts no process. */
+  readonly cli: Cli | null;
+  readonly can: Capabilities;
+  /** Used in place of the default workflow when the user names none. */
+  readonly ownWorkflow?: Workflow;
+  load(): Promise<Driver>;
+}
+
+export interface Capabilities {
+  steer: boolean;
+  images: boolean;
+  cost: boolean;
+  /** Going on from an earlier turn's bookmark. */
+  fork: boolean;
+  /** Running the hook files that a step pins. */
+  pinnedHooks: boolean;
+}
+
+export interface Cli {
+  readonly command: string;
+  readonly installCommand: string;
+  readonly loginCommand: string;
+  /** Whether this variable of the user's shell is one that the CLI reads. */
+  ownsVariable(name: string, environment: Environment): boolean;
+  /** Its config home, which a sandbox leaves writable for it and hides from everything else. */
+  configHome(environment: Environment): string;
+  /** Settings, hooks and code in the config home that would later run outside the sandbox. */
+  readonly protectedInHome: readonly ProtectedPath[];
+  /** The same in a checkout, for a task that runs in the user's own. */
+  readonly protectedInCheckout: readonly ProtectedPath[];
+}
+
+/** Starts the backend's executable with these arguments and further variables, confined as the task is. */
+export type LaunchCli = (args: readonly string[], variables?: Environment) => Child;
+
+export interface CliContext {
+  launch: LaunchCli;
+  environment: Environment;
+}
+
+export interface Login {
+  version: string | null;
+  loggedIn: boolean;
+  /** Who pays, in a few words and with no secret. */
+  account: string | null;
+  /** Set when, say, an API key overrides a subscription. */
+  warning: string | null;
+}
+
+export interface Model {
+  id: string;
+  label: string;
+  efforts: string[];
+}
+
+export interface Driver {
+  probe(context: CliContext): Promise<Login>;
+  models(context: CliContext): Promise<Model[]>;
+  /** Returns at once. A failure to start is reported by the first `send`. */
+  open(options: SessionOptions): Session;
+}
+
+export interface SessionOptions extends CliContext {
+  cwd: string;
+  resume: SessionRef | null;
+  model: string | null;
+  effort: string | null;
+  systemPrompt: string;
+  confinement: Confinement;
+  allowedTools: readonly string[] | null;
+  bashAllowlist: readonly string[];
+  /** Whether the project's own MCP servers and hooks may start. */
+  runProjectConfig: boolean;
+  /** A read-only copy, from the base commit, of the hook files and scripts that the step names. */
+  pinnedHooks: { folder: string; files: readonly string[]; scripts: readonly string[] } | null;
+  attended: boolean;
+  taskTools: readonly TaskTool[];
+  host: SessionHost;
+}
+
+export interface TaskTool {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+  /** Never rejects. It may take hours, since one of the tools asks the user. */
+  call(input: unknown): Promise<{ ok: boolean; text: string }>;
+}
+
+/** The engine's side of a session. */
+export interface SessionHost {
+  /** A run of `partial` text ends with an event of the same id that is not partial, empty if need be. */
+  emit(event: AgentEvent): void;
+  /** Called as soon as the id to resume with is known, and again if it changes. */
+  sessionOpened(id: string): void;
+  /** Parks the task until the user answers. Resolves to null once `withdrawn` is aborted. */
+  ask(ask: Ask, withdrawn: AbortSignal): Promise<Answer | null>;
+}
+
+export interface Input {
+  text: string;
+  images: readonly Image[];
+}
+
+/** `exited`: the process ended mid-turn. `no-session`: the conversation to resume does not exist. */
+export type FailureCause = 'auth' | 'quota' | 'exited' | 'no-session' | 'other';
+
+export type TurnEnd =
+  | { outcome: 'completed'; /** For `SessionRef.forkAt`. */ bookmark: string | null }
+  | { outcome: 'interrupted' }
+  | { outcome: 'failed'; cause: FailureCause; message: string };
+
+export interface Session {
+  /** Runs one turn, subagents included. Never rejects, and always settles once the process is gone. */
+  send(input: Input): Promise<TurnEnd>;
+  /** Adds to the running turn, which then does not end before the agent has read it. False if it came too late. */
+  steer(input: Input): Promise<boolean>;
+  /** Asks the agent to end its turn. The session stays usable. */
+  interrupt(): void;
+  /** Ends the session and all its processes, with or without their help. */
+  close(): Promise<void>;
+}

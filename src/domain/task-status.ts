@@ -1,0 +1,13 @@
+export const TASK_STATUSES = ['queued', 'running', 'waiting', 'review', 'done', 'failed', 'cancelled'] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
+export const UNSETTLED_STATUSES: readonly TaskStatus[] = ['queued', 'running', 'waiting'];
+
+export function isSettled(status: TaskStatus): boolean {
+  return !UNSETTLED_STATUSES.includes(status);
+}
+
+/** A passed check speaks for the one tree it ran on. */
+export function isStale(step: { status: string; tree: string | null }, task: { tree: string | null }): boolean {
+  return step.status === 'passed' && step.tree !== null && step.tree !== task.tree;
+}

@@ -1,0 +1,140 @@
+import { z } from 'zod';
+import { Request } from './request.ts';
+import { TASK_STATUSES } from './task-status.ts';
+import { Usage } from './usage.ts';
+import { Step } from './workflow.ts';
+
+export const TASK_FORMAT = 1;
+
+export const TaskId = z.string().regex(/^[0-9a-f]{8}$/, 'a task id is 8 hex digits');
+
+export const Message = z.object({
+  id: z.string(),
+  from: z.enum(['user', 'skein']),
+  text: z.string(),
+  images: z.array(z.string()).describe("Names of the task's files"),
+});
+export type Message = z.infer<typeof Message>;
+
+/** A backend's conversation. With `forkAt`, it goes on as a copy that ends at that bookmark. */
+export const SessionRef = z.object({ id: z.string(), forkAt: z.string().optional() });
+export type SessionRef = z.infer<typeof SessionRef>;
+
+export const StepState = z.object({
+  id: z.string(),
+  name: z.string(),
+  kind: z.enum(['agent', 'check']),
+  status: z.enum(['pending', 'running', 'passed', 'failed']),
+  backend: z.string().nullable(),
+  model: z.string().nullable(),
+  runs: z.int(),
+  retries: z.int().describe('How often this check has sent the work back'),
+  session: SessionRef.nullable(),
+  edited: z.boolean().describe('Whether this agent step has changed a file'),
+  tree: z.string().nullable().describe('The git tree that this check last ran on'),
+  exitCode: z.int().nullable(),
+  verdict: z.string().nullable(),
+});
+export type StepState = z.infer<typeof StepState>;
+
+/** What an agent step is owed, kept until its turn ends so that a restart can hand it over again. */
+export const Turn = z.object({
+  step: z.int(),
+  brief: z.boolean().describe("Whether the step's own prompt is still to be sent"),
+  messages: z.array(Message),
+  interrupted: z.boolean(),
+});
+export type Turn = z.infer<typeof Turn>;
+
+/** Why a task waits, when it is not for an answer. */
+export const Hold = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('timer'), until: z.iso.datetime() }),
+  z.object({ kind: z.literal('secret'), names: z.array(z.string()) }),
+  z.object({ kind: z.literal('set-aside') }),
+]);
+export type Hold = z.infer<typeof Hold>;
+
+export const ChangeCount = z.object({ files: z.int(), additions: z.int(), deletions: z.int() });
+export type ChangeCount = z.infer<typeof ChangeCount>;
+
+export const Base = z.object({ ref: z.string(), commit: z.string() });
+export type Base = z.infer<typeof Base>;
+
+/** `guarded` has no sandbox either, but keeps edits inside the folder and asks before each command. */
+export const Confinement = z.enum(['sandboxed', 'guarded', 'unconfined']);
+export type Confinement = z.infer<typeof Confinement>;
+
+export const SandboxProfile = z.enum(['workspace', 'none']);
+export type SandboxProfile = z.infer<typeof SandboxProfile>;
+
+/** The content of `task.json`. */
+export const TaskRecord = z.object({
+  format: z.literal(TASK_FORMAT),
+  id: TaskId,
+  version: z.int().describe('Grows with each change; send it back as expectedVersion'),
+  project: z.string(),
+  title: z.string(),
+  titledByUser: z.boolean(),
+  status: z.enum(TASK_STATUSES),
+  reason: z.string().nullable().describe('What the task waits for, or is doing between steps'),
+  error: z.string().nullable(),
+  shelf: z.enum(['active', 'archive', 'trash']),
+  priority: z.int().describe('Higher starts first'),
+  workflow: z.string(),
+  backend: z.string(),
+  attended: z.boolean().describe('Whether a terminal or page was there to answer when it was started'),
+  sandbox: SandboxProfile,
+  unconfined: z.boolean().describe('Whether any of its commands ran without a sandbox'),
+  folder: z.string().describe("The user's checkout or folder that it was started from"),
+  branch: z.string().nullable(),
+  worktree: z.string().nullable().describe('null for a task that runs in place'),
+  worktreeState: z.enum(['none', 'checked-out', 'ready', 'stowed']),
+  base: Base.nullable(),
+  tree: z.string().nullable().describe('The git tree of its files when they were last looked at'),
+  changes: ChangeCount.nullable(),
+  port: z.int().nullable().describe('The first of its own ports'),
+  usage: Usage,
+  steps: z.array(StepState),
+  requests: z.array(Request),
+  hold: Hold.nullable(),
+  turns: z.int().describe('How many turns have a checkpoint'),
+  pullRequest: z.int().nullable(),
+  issue: z.int().nullable(),
+  forkedFrom: TaskId.nullable(),
+  createdAt: z.iso.datetime(),
+  queuedAt: z.iso.datetime(),
+  updatedAt: z.iso.datetime(),
+  settledAt: z.iso.datetime().nullable(),
+
+  prompt: z.string(),
+  plan: z.array(Step).describe('The workflow as it was when the task was made'),
+  seed: z.string().nullable().describe('A snapshot whose files the worktree starts with'),
+  turn: Turn.nullable(),
+  inbox: z.array(Message).describe('Messages that no turn has taken yet'),
+  stopping: z.boolean(),
+  crashes: z.int().describe('How often the engine has died under it since a step last ended'),
+  wakeUps: z.int(),
+  idempotencyKeys: z.array(z.string()).describe('Keys of the latest requests that changed it'),
+});
+export type TaskRecord = z.infer<typeof TaskRecord>;
+
+/** What is true of a task's processes just now. It is never stored. */
+export const Live = z.object({
+  activity: z.string().nullable(),
+  cpuPercent: z.number().nullable(),
+  memoryMb: z.number().nullable(),
+});
+export type Live = z.infer<typeof Live>;
+
+export const Task = TaskRecord.extend({ live: Live.nullable() });
+export type Task = z.infer<typeof Task>;
+
+const BULKY = { prompt: true, plan: true, turn: true, inbox: true, idempotencyKeys: true } as const;
+
+export const TaskSummary = Task.omit(BULKY);
+export type TaskSummary = z.infer<typeof TaskSummary>;
+
+export function summarize(task: TaskRecord, live: Live | null = null): TaskSummary {
+  const { prompt: _prompt, plan: _plan, turn: _turn, inbox: _inbox, idempotencyKeys: _keys, ...summary } = task;
+  return { ...summary, live };
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+
+const REVIEW = ['APPROVE', 'REQUEST CHANGES'];
+const QA = ['PASS', 'FAIL'];
+
+export const VerdictRole = z.enum([
+  'code-review',
+  'qa',
+  'design-review',
+  'architecture-review',
+  'security-review',
+  'acceptance-verification',
+]);
+export type VerdictRole = z.infer<typeof VerdictRole>;
+
+export const VERDICTS_BY_ROLE: Record<VerdictRole, readonly string[]> = {
+  'code-review': REVIEW,
+  qa: QA,
+  'design-review': [...QA, 'PASS WITH FOLLOW-UPS'],
+  'architecture-review': [...REVIEW, 'CONFORMS', 'CONFORMS WITH FOLLOW-UPS', 'CONTRADICTS'],
+  'security-review': ['NO FINDINGS AT THIS HEAD', 'FINDINGS', 'BLOCKING FINDINGS'],
+  'acceptance-verification': ['ALL CRITERIA MET', 'CRITERIA NOT MET'],
+};
+
+export const Verdict = z.object({
+  role: VerdictRole,
+  verdict: z.string(),
+  summary: z.string().max(2000),
+  findings: z
+    .array(
+      z.object({
+        severity: z.enum(['blocker', 'major', 'minor', 'nit']),
+        title: z.string().max(300),
+        file: z.string().optional(),
+        line: z.int().optional(),
+        body: z.string().max(4000).optional(),
+      }),
+    )
+    .max(20)
+    .default([]),
+});
+export type Verdict = z.infer<typeof Verdict>;

@@ -1,0 +1,36 @@
+import type { Diff } from '../../domain/diff.ts';
+import type { ChangeCount } from '../../domain/task.ts';
+import type { PathRule } from '../../system/sandbox-policy.ts';
+
+export interface Snapshot {
+  /** A commit under `refs/skein/` that holds the files, committed or not. */
+  commit: string;
+  tree: string;
+  /** Where the task's branch was; for a task run in place, where the user's HEAD was. */
+  head: string | null;
+}
+
+/** A turn's files before and after it. */
+export interface Span {
+  before: Snapshot;
+  after: Snapshot;
+}
+
+/** The files that one task works on: its own worktree, the user's checkout, or a folder without git. */
+export interface Workspace {
+  readonly path: string;
+  /** What a sandbox needs so that the task can work here and nothing more. Call `release` when it has ended. */
+  sandboxRules(options: { readOnly: boolean }): { rules: PathRule[]; release(): void };
+  /** Keeps the files as they are now under this name, replacing an earlier one. null without git. */
+  snapshot(name: string): Promise<Snapshot | null>;
+  /** Commits all uncommitted work of `snapshot` to the task's branch; in place, to the user's. */
+  commit(snapshot: Snapshot, message: string): Promise<void>;
+  /** From the base to `snapshot` in a worktree. In place, only what changed within `spans`. */
+  diff(snapshot: Snapshot, options: { spans: readonly Span[]; path?: string }): Promise<Diff>;
+  countChanges(snapshot: Snapshot, options: { spans: readonly Span[] }): Promise<ChangeCount>;
+  /**
+   * Puts files and branch back to `target`. In place it touches only what changed within `undone`, and refuses if
+   * someone else's later edit would be lost. The caller snapshots first.
+   */
+  rewind(target: Snapshot, options: { undone: readonly Span[] }): Promise<void>;
+}

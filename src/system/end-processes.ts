@@ -1,0 +1,29 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../domain/errors.ts';
+import { listProcesses, treeOf, type ProcessRow } from './process-table.ts';
+
+const POLL_MS = 10;
+/** A process stuck in the kernel ignores even SIGKILL, and must not hold up a cancel for ever. */
+const KILL_DEADLINE_MS = 2500;
+
+export function signal(pid: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+  }
+}
+
+/** Kills the processes that `isRoot` picks and their descendants, again and again, since they may be forking. */
+export async function killTree(isRoot: (row: ProcessRow) => boolean): Promise<void> {
+  for (const deadline = performance.now() + KILL_DEADLINE_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+    const tree = treeOf(await listProcesses(), isRoot).filter((row) => row.pid !== process.pid);
+    if (tree.length === 0) return;
+    for (const { pid } of tree) signal(pid, 'SIGKILL');
+  }
+}
+
+/** Ends every process whose marker starts with `prefix`. */
+export async function killMarked(prefix: string): Promise<void> {
+  await killTree((row) => row.marker?.startsWith(prefix) === true);
+}

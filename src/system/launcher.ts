@@ -1,0 +1,110 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, SkeinError } from '../domain/errors.ts';
+import type { Child, Environment, Exit } from './child.ts';
+import { killTree, signal } from './end-processes.ts';
+import { listProcesses, MARKER_VARIABLE, treeOf, type ProcessRow } from './process-table.ts';
+
+const STOP_GRACE_MS = 1500;
+
+export interface Command {
+  argv: readonly string[];
+  cwd: string;
+  environment: Environment;
+}
+
+/** Wraps commands so that they run confined, in a process namespace that ends with them. */
+export interface Sandbox {
+  wrap(command: Command): { command: Command; release(): void };
+  /** How many of the sandbox's own processes stand between the engine and the command. */
+  readonly depth: number;
+}
+
+export interface LaunchOptions extends Command {
+  sandbox?: Sandbox;
+  /** A program of ours, such as git, that leaves nothing running: its end is not followed by a search for strays. */
+  tidy?: boolean;
+}
+
+export interface LaunchedChild extends Child {
+  /** Picks the roots of this child's tree out of a process table. */
+  readonly isRoot: (row: ProcessRow) => boolean;
+}
+
+let markerPrefix = `${randomBytes(6).toString('hex')}.`;
+let launches = 0;
+let beforeUnsandboxedLaunch = (): void => {};
+
+/** Marks all children from now on with this prefix, by which a reaper or the next engine finds them. */
+export function adoptChildren(prefix: string, onUnsandboxedLaunch: () => void): void {
+  markerPrefix = prefix;
+  beforeUnsandboxedLaunch = onUnsandboxedLaunch;
+}
+
+/** The one way to start a process. */
+export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): LaunchedChild {
+  const marker = `${markerPrefix}${++launches}`;
+  const marked = { ...wanted, environment: { ...wanted.environment, [MARKER_VARIABLE]: marker } };
+  if (!sandbox && !tidy) beforeUnsandboxedLaunch();
+  const wrapped = sandbox?.wrap(marked);
+  const { argv, cwd, environment } = wrapped?.command ?? marked;
+  const [program = '', ...args] = argv;
+
+  let child;
+  try {
+    child = spawn(program, args, { cwd, env: environment, detached: true });
+  } catch (error) {
+    wrapped?.release();
+    throw error;
+  }
+  const { pid } = child;
+  const isRoot = (row: ProcessRow): boolean => row.marker === marker || row.group === pid;
+  const ended = once(child, 'exit').then(
+    ([code, name]): Exit => decodeExit(code, name, sandbox !== undefined),
+    (cause: unknown) => Promise.reject(couldNotStart(program, cwd, cause)),
+  );
+  const exited = ended
+    .then(async (exit) => {
+      if (sandbox ? child.signalCode !== null : !tidy) await killTree(isRoot);
+      return exit;
+    })
+    .finally(() => wrapped?.release());
+  const settled = exited.catch(() => {});
+
+  async function stop(): Promise<void> {
+    if (pid !== undefined && child!.exitCode === null && child!.signalCode === null) {
+      // The sandbox's own processes come first in the tree. Signalling them would kill the command with no grace.
+      const tree = treeOf(await listProcesses(), (row) => (sandbox ? row.pid === pid : isRoot(row)));
+      const commands = tree.slice(sandbox?.depth ?? 0);
+      for (const row of commands) signal(row.pid, 'SIGTERM');
+      const graceMs = commands.length > 0 ? STOP_GRACE_MS : 0;
+      const endedInTime = await Promise.race([settled.then(() => true), sleep(graceMs, false, { ref: false })]);
+      if (!endedInTime) await killTree(isRoot);
+    }
+    await settled;
+  }
+
+  // Node leaves out the pipes when it has run out of descriptors; `exited` reports that.
+  const closed = (): PassThrough => new PassThrough().end();
+  const stdin = (child.stdin ?? closed()).on('error', () => {});
+  // Node discards what nobody is reading when a process exits, so each pipe gets a reader at once.
+  const stdout = child.stdout?.pipe(new PassThrough()) ?? closed();
+  const stderr = child.stderr?.pipe(new PassThrough()) ?? closed();
+  let stopping: Promise<void> | undefined;
+  return { stdin, stdout, stderr, exited, isRoot, stop: () => (stopping ??= stop()) };
+}
+
+/** A sandbox reports a command's death by signal as 128 plus its number, as shells do. */
+const SIGNAL_BY_CODE: Record<number, string> = { 130: 'SIGINT', 137: 'SIGKILL', 139: 'SIGSEGV', 143: 'SIGTERM' };
+
+function decodeExit(code: number | null, name: string | null, sandboxed: boolean): Exit {
+  return { code, signal: name ?? ((sandboxed && code !== null && SIGNAL_BY_CODE[code]) || null) };
+}
+
+function couldNotStart(program: string, cwd: string, cause: unknown): SkeinError {
+  const why = hasCode(cause, 'ENOENT') ? `it is not installed, or the folder ${cwd} is gone` : String(cause);
+  return new SkeinError('unavailable', `Could not start ${program}: ${why}`, { cause });
+}

@@ -1,0 +1,78 @@
+import { execFile } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { promisify } from 'node:util';
+
+export interface ProcessRow {
+  pid: number;
+  parent: number;
+  group: number;
+  cpuSeconds: number;
+  /** The value of `MARKER_VARIABLE` that it was started with. */
+  marker: string | null;
+  memoryBytes(): number;
+}
+
+/** Inherited by everything a child starts, so that a process which left its group and its parent is still found. */
+export const MARKER_VARIABLE = 'SKEIN_PROCESS';
+
+const MARKER = new RegExp(`(?:^|[\\0 ])${MARKER_VARIABLE}=([\\w.-]+)`);
+/** Linux reports times in USER_HZ, which is 100 on every architecture that Node supports. */
+const TICKS_PER_SECOND = 100;
+const MAX_PS_BYTES = 256 * 1024 * 1024;
+
+/** Every living process that this user can see. */
+export async function listProcesses(): Promise<ProcessRow[]> {
+  return process.platform === 'linux' ? readProcfs() : askPs();
+}
+
+/** The processes that `isRoot` picks, and all their descendants. */
+export function treeOf(rows: readonly ProcessRow[], isRoot: (row: ProcessRow) => boolean): ProcessRow[] {
+  const children = Map.groupBy(rows, (row) => row.parent);
+  const tree = new Set(rows.filter(isRoot));
+  for (const row of tree) for (const child of children.get(row.pid) ?? []) tree.add(child);
+  return [...tree];
+}
+
+function readProcFile(pid: string, name: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${name}`, 'latin1');
+  } catch {
+    // It has ended since it was listed, or is another user's.
+    return '';
+  }
+}
+
+function readProcfs(): ProcessRow[] {
+  return readdirSync('/proc').flatMap((pid) => {
+    const stat = /^\d+$/.test(pid) ? readProcFile(pid, 'stat') : '';
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (stat === '' || fields[0] === 'Z' || fields[0] === 'X') return [];
+    const ownAndReapedTicks = fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
+    return {
+      pid: Number(pid),
+      parent: Number(fields[1]),
+      group: Number(fields[2]),
+      cpuSeconds: ownAndReapedTicks / TICKS_PER_SECOND,
+      marker: MARKER.exec(readProcFile(pid, 'environ'))?.[1] ?? null,
+      // Mapped files are left out: each process of a tree would count the same executable again.
+      memoryBytes: () => Number(/^RssAnon:\s+(\d+)/m.exec(readProcFile(pid, 'status'))?.[1] ?? 0) * 1024,
+    };
+  });
+}
+
+async function askPs(): Promise<ProcessRow[]> {
+  const columns = 'pid=,ppid=,pgid=,rss=,time=,state=,command=';
+  const { stdout } = await promisify(execFile)('/bin/ps', ['-xEww', '-o', columns], { maxBuffer: MAX_PS_BYTES });
+  return stdout.split('\n').flatMap((line) => {
+    const [pid, parent, group, kibibytes, time = '', state] = line.trim().split(/\s+/, 6);
+    if (state === undefined || state.startsWith('Z')) return [];
+    return {
+      pid: Number(pid),
+      parent: Number(parent),
+      group: Number(group),
+      cpuSeconds: time.split(':').reduce((seconds, part) => seconds * 60 + Number(part), 0),
+      marker: MARKER.exec(line)?.[1] ?? null,
+      memoryBytes: () => Number(kibibytes) * 1024,
+    };
+  });
+}

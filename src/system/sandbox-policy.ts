@@ -1,0 +1,15 @@
+/**
+ * A path inside a writable folder that must stay as it is. One that does not exist has to be there to be guarded, so
+ * it stands as an empty folder, or as a file that holds `placeholder`, for as long as a sandbox needs it.
+ */
+export interface ProtectedPath {
+  path: string;
+  placeholder?: string;
+}
+
+/** One exception to "the machine can be read and not written". The rule with the longest path wins. */
+export type PathRule =
+  | { access: 'write' | 'read'; path: string; /** Shown at `path` in place of what is there. */ source?: string }
+  | ({ access: 'protect' } & ProtectedPath)
+  /** `hide` shows nothing and takes no writes; `scratch` is an empty folder whose content ends with the sandbox. */
+  | { access: 'hide' | 'scratch'; path: string };
