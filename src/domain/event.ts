@@ -46,7 +46,10 @@ export const TaskEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),
   z.object({ type: z.literal('unknown'), text: z.string() }).describe('A line that no mapper understood'),
   Message.extend({ type: z.literal('message') }),
-  z.object({ type: z.literal('step'), step: StepState.pick({ id: true, name: true, kind: true, backend: true, model: true, runs: true }) }),
+  z.object({
+    type: z.literal('step'),
+    step: StepState.pick({ id: true, name: true, kind: true, backend: true, model: true, runs: true }),
+  }),
   z.object({ type: z.literal('ask'), id, ask: Ask }),
   z.object({ type: z.literal('answer'), id, answer: Answer.nullable().describe('null when the ask was withdrawn') }),
   z.object({ type: z.literal('note'), text: z.string() }),

@@ -1,0 +1,82 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, SkeinError } from '../domain/errors.ts';
+import { isNewerThan, VERSION } from '../domain/version.ts';
+import { readEngineAddress, spawnEngine, type EngineAddress } from '../system/engine-address.ts';
+import type { StateFolder } from '../system/state-folder.ts';
+import { createClient, type Client } from './client.ts';
+import { nodeTransport } from './node-transport.ts';
+
+const POLL_MS = 4;
+const START_DEADLINE_MS = 20_000;
+const LOG_TAIL_LINES = 5;
+
+export interface Connection {
+  /** It follows the engine to its new address after a restart. */
+  client: Client;
+  address: EngineAddress;
+}
+
+/** The engine that runs on this state folder, or null. Starts none. */
+export async function findEngine(home: StateFolder): Promise<Connection | null> {
+  const address = readEngineAddress(home);
+  if (address === null) return null;
+  const client = createClient(
+    nodeTransport(() => {
+      // The token goes only to a living engine: once it has died, any program may take its port.
+      const current = readEngineAddress(home);
+      if (current === null) throw new SkeinError('unavailable', 'The engine has stopped');
+      return { url: current.url, token: readFileSync(home.token, 'utf8').trim() };
+    }),
+  );
+  try {
+    await client.call('health', {});
+    return { client, address };
+  } catch (error) {
+    if (hasCode(error, 'unavailable')) return null;
+    throw error;
+  }
+}
+
+/** The engine of this state folder, started in the background if none runs, and replaced if it is older and idle. */
+export async function connect(home: StateFolder, options: { port?: number } = {}): Promise<Connection> {
+  if (process.env.SKEIN_SANDBOX) {
+    throw new SkeinError('forbidden', "A task's sandbox cannot reach or start the engine. Run this in your own shell.");
+  }
+  const command = [process.execPath, realpathSync(process.argv[1] ?? '')];
+  const found = await findEngine(home);
+  if (found === null) return startEngine(home, command, options.port);
+  if (!isNewerThan(VERSION, found.address.version)) return found;
+  const { when } = await found.client.call('engine.replace', { command });
+  return when === 'now' ? waitFor(home, () => {}, found.address.pid) : found;
+}
+
+/** Resolves once the engine with this process id has gone. */
+export async function engineGone(home: StateFolder, pid: number): Promise<void> {
+  for (const deadline = Date.now() + START_DEADLINE_MS; readEngineAddress(home)?.pid === pid; await sleep(POLL_MS)) {
+    if (Date.now() > deadline) throw new SkeinError('unavailable', `The engine (process ${pid}) has not stopped`);
+  }
+}
+
+async function startEngine(home: StateFolder, command: string[], port: number | undefined): Promise<Connection> {
+  let child = spawnEngine(home, command, port);
+  return waitFor(home, () => {
+    // Without an error, it found the lock held by an engine that was starting or stopping.
+    if (child.exitCode === 0) child = spawnEngine(home, command, port);
+    else if ((child.exitCode ?? child.signalCode) !== null) throw didNotStart(home);
+  });
+}
+
+async function waitFor(home: StateFolder, checkOnStart: () => void, oldPid?: number): Promise<Connection> {
+  for (const deadline = Date.now() + START_DEADLINE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const found = readEngineAddress(home)?.pid === oldPid ? null : await findEngine(home);
+    if (found !== null) return found;
+    checkOnStart();
+  }
+  throw didNotStart(home);
+}
+
+function didNotStart(home: StateFolder): SkeinError {
+  const tail = readFileSync(home.log, 'utf8').trimEnd().split('\n').slice(-LOG_TAIL_LINES).join('\n');
+  return new SkeinError('unavailable', `The engine did not start. The end of ${home.log}:\n${tail}`);
+}

@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { Image } from './event.ts';
+import { TASK_STATUSES } from './task-status.ts';
+import { SandboxProfile, TaskId, TaskRecord } from './task.ts';
+
+const MAX_PROMPT_CHARACTERS = 100_000;
+const MAX_IMAGES = 8;
+const MAX_PAGE = 500;
+
+export const Prose = z.string().trim().min(1, 'cannot be empty').max(MAX_PROMPT_CHARACTERS);
+export const Title = z.string().trim().min(1).max(200);
+export const Priority = z.int().min(-100).max(100).describe('Higher starts first');
+export const Images = z.array(Image).max(MAX_IMAGES);
+export const Shell = z.record(z.string(), z.string()).describe("The variables of the caller's shell");
+export const ProjectName = z.string().min(1).describe("A project's id or absolute path; by default the latest one");
+export const IdempotencyKey = z.string().min(1).max(128).describe('A repeat with the same key changes nothing');
+
+export const NewTask = z.strictObject({
+  prompt: Prose.describe('What to do'),
+  project: ProjectName.optional(),
+  title: Title.optional().describe("By default the prompt's first line"),
+  workflow: z.string().optional().describe('The workflow to run'),
+  backend: z.string().optional().describe('The agent for steps that name none'),
+  model: z.string().max(200).optional().describe('The model for steps that name none'),
+  effort: z.string().max(40).optional().describe('The reasoning effort for steps that name none'),
+  base: z.string().optional().describe('The branch or commit to start from'),
+  worktree: z.boolean().optional().describe("Whether it gets a worktree, or runs in the user's own checkout"),
+  withChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes"),
+  sandbox: SandboxProfile.optional().describe('The sandbox profile'),
+  priority: Priority.optional(),
+  images: Images.optional(),
+  attended: z.boolean().optional().describe('Whether someone is there to answer'),
+  environment: Shell.optional(),
+  idempotencyKey: IdempotencyKey.optional(),
+});
+export type NewTask = z.infer<typeof NewTask>;
+
+/** Names the task to change, and guards against doing so twice or from an outdated view. */
+export const TaskChangeRequest = z.strictObject({
+  id: TaskId,
+  expectedVersion: z.int().optional().describe('Refuse if the task has changed since this version'),
+  idempotencyKey: IdempotencyKey.optional(),
+});
+export type TaskChangeRequest = z.infer<typeof TaskChangeRequest>;
+
+export const TaskQuery = z.strictObject({
+  project: ProjectName.optional().describe("Only this project's tasks"),
+  status: z.array(z.enum(TASK_STATUSES)).optional().describe('Only tasks with one of these statuses'),
+  shelf: TaskRecord.shape.shelf.default('active').describe('Where to look'),
+  limit: z.int().min(1).max(MAX_PAGE).default(50).describe('How many to return'),
+  cursor: z.string().optional().describe('nextCursor of the previous page'),
+});
+export type TaskQuery = z.infer<typeof TaskQuery>;
+
+export interface Page<Item> {
+  items: Item[];
+  total: number;
+  nextCursor: string | null;
+}
+
+export function pageOf<Item extends z.ZodType>(item: Item) {
+  return z.object({ items: z.array(item), total: z.int(), nextCursor: z.string().nullable() });
+}
+
+export function wholePage<Item>(items: Item[]): Page<Item> {
+  return { items, total: items.length, nextCursor: null };
+}

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { BackendStatus, Finding } from '../domain/reports.ts';
+import { pageOf, wholePage } from '../domain/task-requests.ts';
+import { VERSION } from '../domain/version.ts';
+import { operation } from './operation.ts';
+import { InProject } from './projects.ts';
+
+const Nothing = z.strictObject({});
+
+export const MACHINE_OPERATIONS = {
+  health: operation({
+    summary: 'Whether an engine answers here',
+    route: 'GET /health',
+    caller: 'anyone',
+    input: Nothing,
+    output: z.object({ name: z.literal('skein'), version: z.string() }),
+    run: () => ({ name: 'skein' as const, version: VERSION }),
+  }),
+  'engine.status': operation({
+    summary: 'Show the engine and its queue',
+    route: 'GET /engine',
+    input: Nothing,
+    output: z.object({ version: z.string(), pid: z.int(), home: z.string(), maxParallel: z.int(), unsettled: z.int() }),
+    run: (engine) => ({
+      version: VERSION,
+      pid: process.pid,
+      home: engine.home.path,
+      maxParallel: engine.queue.limit(),
+      unsettled: engine.tasks.unsettled().length,
+    }),
+  }),
+  'engine.stop': operation({
+    summary: 'Stop the engine. Unsettled tasks resume when the next one starts',
+    route: 'POST /engine/stop',
+    input: Nothing,
+    output: z.object({ pid: z.int(), unsettled: z.int() }),
+    run: (engine) => {
+      engine.lifetime.leave();
+      return { pid: process.pid, unsettled: engine.tasks.unsettled().length };
+    },
+  }),
+  'engine.replace': operation({
+    summary: 'Ask a background engine to hand over to another command once no turn or check is running',
+    route: 'POST /engine/replace',
+    input: z.strictObject({ command: z.array(z.string()).min(1) }),
+    output: z.object({ when: z.enum(['now', 'between-turns', 'never']) }),
+    run: (engine, { command }) => ({ when: engine.lifetime.replaceWith(command) }),
+  }),
+  'links.create': operation({
+    summary: 'Make a code that signs one browser in, once: open any page with `#code=` and the code',
+    route: 'POST /links',
+    input: Nothing,
+    output: z.object({ code: z.string(), expiresAt: z.iso.datetime() }),
+    run: (engine) => engine.access.createLink(),
+  }),
+  'links.redeem': operation({
+    summary: 'Trade a one-time code, sent as the bearer credential, for the token',
+    route: 'POST /links/redeem',
+    caller: 'link',
+    input: Nothing,
+    output: z.object({ token: z.string() }),
+    run: (engine) => ({ token: engine.access.token }),
+  }),
+  'backends.list': operation({
+    summary: 'List the backends, and whether each is installed and logged in',
+    route: 'GET /backends',
+    input: InProject.extend({ refresh: z.boolean().optional().describe('Ask each CLI again') }),
+    output: pageOf(BackendStatus),
+    run: async (engine, { project, refresh }) =>
+      wholePage(await engine.backends.statuses(await engine.projects.resolve(project), refresh)),
+  }),
+  'backends.models': operation({
+    summary: "List a backend's models",
+    route: 'GET /backends/:backend/models',
+    input: InProject.extend({ backend: z.string() }),
+    output: pageOf(z.object({ id: z.string(), label: z.string(), efforts: z.array(z.string()) })),
+    run: async (engine, { project, backend }) =>
+      wholePage(await engine.backends.models(await engine.projects.resolve(project), backend)),
+  }),
+  doctor: operation({
+    summary: 'Show what was found, what is missing and the command that fixes it',
+    route: 'GET /doctor',
+    input: InProject,
+    output: z.object({ ready: z.boolean().describe('Whether a real agent can run'), findings: z.array(Finding) }),
+    run: async (engine, { project }) => engine.examine(await engine.projects.resolve(project)),
+  }),
+};

@@ -1,0 +1,23 @@
+import type { z } from 'zod';
+import type { Engine } from '../engine/engine.ts';
+
+/** `anyone` needs no credential, `link` holds a one-time code, and `user` holds the token. */
+export type Caller = 'anyone' | 'link' | 'user';
+
+/** One thing that a client can ask of the engine. Routes, OpenAPI, the client and CLI commands derive from these. */
+export interface Operation<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodType = z.ZodType> {
+  summary: string;
+  /** A `:name` segment fills the input field of that name. The rest comes from the query, or from a JSON body. */
+  route: `${'GET' | 'POST' | 'PATCH' | 'PUT' | 'DELETE'} /${string}`;
+  /** By default the user alone. */
+  caller?: Caller;
+  input: Input;
+  output: Output;
+  run(engine: Engine, input: z.output<Input>): z.output<Output> | Promise<z.output<Output>>;
+}
+
+export function operation<Input extends z.ZodObject, Output extends z.ZodType>(
+  declared: Operation<Input, Output>,
+): Operation<Input, Output> {
+  return declared;
+}

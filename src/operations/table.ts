@@ -1,0 +1,18 @@
+import type { z } from 'zod';
+import { CONFIG_OPERATIONS } from './config.ts';
+import { MACHINE_OPERATIONS } from './machine.ts';
+import { PROJECT_OPERATIONS } from './projects.ts';
+import { TASK_OPERATIONS } from './tasks.ts';
+import { UNDO_OPERATIONS } from './undo.ts';
+
+export const OPERATIONS = {
+  ...MACHINE_OPERATIONS,
+  ...PROJECT_OPERATIONS,
+  ...CONFIG_OPERATIONS,
+  ...TASK_OPERATIONS,
+  ...UNDO_OPERATIONS,
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+export type InputOf<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]['input']>;
+export type OutputOf<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]['output']>;

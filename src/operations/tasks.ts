@@ -1,0 +1,123 @@
+import { z } from 'zod';
+import { Diff } from '../domain/diff.ts';
+import { LoggedEvent } from '../domain/event.ts';
+import { Answer } from '../domain/request.ts';
+import {
+  Images,
+  NewTask,
+  pageOf,
+  Priority,
+  Prose,
+  TaskChangeRequest,
+  TaskQuery,
+  Title,
+} from '../domain/task-requests.ts';
+import { Task, TaskId, TaskSummary } from '../domain/task.ts';
+import { operation } from './operation.ts';
+
+const OneTask = z.strictObject({ id: TaskId });
+
+export const TASK_OPERATIONS = {
+  'tasks.create': operation({
+    summary: 'Start a task',
+    route: 'POST /tasks',
+    input: NewTask,
+    output: Task,
+    run: (engine, input) => engine.intake.create(input),
+  }),
+  'tasks.list': operation({
+    summary: 'List tasks, newest first',
+    route: 'GET /tasks',
+    input: TaskQuery,
+    output: pageOf(TaskSummary),
+    run: async (engine, { project, ...query }) =>
+      engine.tasks.list({ ...query, project: project && (await engine.projects.resolve(project)).id }),
+  }),
+  'tasks.get': operation({
+    summary: 'Show a task',
+    route: 'GET /tasks/:id',
+    input: OneTask,
+    output: Task,
+    run: (engine, { id }) => engine.tasks.view(id),
+  }),
+  'tasks.transcript': operation({
+    summary: "Read the newest page of a task's events, with streamed text joined",
+    route: 'GET /tasks/:id/transcript',
+    input: OneTask.extend({ before: z.int().min(1).optional().describe('nextBefore of the previous page') }),
+    output: z.object({
+      events: z.array(LoggedEvent).describe('Oldest first'),
+      lastSeq: z.int().describe('Follow the event stream from here to miss nothing'),
+      nextBefore: z.int().nullable().describe('null on the oldest page'),
+    }),
+    run: (engine, { id, before }) => engine.tasks.transcript(id, before),
+  }),
+  'tasks.file': operation({
+    summary: 'Read part of an image or a long output that an event names',
+    route: 'GET /tasks/:id/files/:name',
+    input: OneTask.extend({ name: z.string().regex(/^[0-9a-f]+\.\w+$/), offset: z.int().min(0).default(0) }),
+    output: z.object({ mediaType: z.string(), data: z.base64(), size: z.int(), nextOffset: z.int().nullable() }),
+    run: (engine, { id, name, offset }) => engine.tasks.folder(id).readSideFile(name, offset),
+  }),
+  'tasks.notes': operation({
+    summary: "Read the notes that a task's agents have left",
+    route: 'GET /tasks/:id/notes',
+    input: OneTask,
+    output: z.object({ notes: z.string() }),
+    run: (engine, { id }) => ({ notes: engine.tasks.folder(id).readNotes() }),
+  }),
+  'tasks.diff': operation({
+    summary: 'Show what a task has changed, uncommitted work included',
+    route: 'GET /tasks/:id/diff',
+    input: OneTask.extend({ path: z.string().optional().describe('Only this file') }),
+    output: Diff,
+    run: (engine, { id, path }) => engine.history.diff(id, path),
+  }),
+  'tasks.send': operation({
+    summary: 'Send a message: it steers a running task, answers a waiting one and continues a settled one',
+    route: 'POST /tasks/:id/messages',
+    input: TaskChangeRequest.extend({ text: Prose.describe('The message'), images: Images.optional() }),
+    output: Task,
+    run: (engine, input) => engine.control.send(input),
+  }),
+  'tasks.answer': operation({
+    summary: 'Answer a question or an approval',
+    route: 'POST /tasks/:id/answers',
+    input: TaskChangeRequest.extend({
+      request: z.string().describe("The id of one of the task's requests"),
+      answer: Answer,
+    }),
+    output: Task,
+    run: (engine, input) => engine.control.answer(input),
+  }),
+  'tasks.cancel': operation({
+    summary: 'Stop a task and all its processes, keeping its work',
+    route: 'POST /tasks/:id/cancel',
+    input: TaskChangeRequest,
+    output: Task,
+    run: (engine, input) => engine.control.cancel(input),
+  }),
+  'tasks.continue': operation({
+    summary: 'Go on from where a task failed, was cancelled or was set aside; after success, rerun its checks',
+    route: 'POST /tasks/:id/continue',
+    input: TaskChangeRequest,
+    output: Task,
+    run: (engine, input) => engine.control.continue(input),
+  }),
+  'tasks.accept': operation({
+    summary: 'Mark a task in review as done, committing any edits by hand to its branch; nothing is merged',
+    route: 'POST /tasks/:id/accept',
+    input: TaskChangeRequest,
+    output: Task,
+    run: (engine, input) => engine.control.accept(input),
+  }),
+  'tasks.update': operation({
+    summary: "Change a task's title or priority",
+    route: 'PATCH /tasks/:id',
+    input: TaskChangeRequest.extend({
+      title: Title.optional().describe('The new title'),
+      priority: Priority.optional(),
+    }),
+    output: Task,
+    run: (engine, input) => engine.control.update(input),
+  }),
+};

@@ -1,0 +1,32 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { tryLock } from './file-lock.ts';
+
+const POLL_MS = 200;
+
+/** A task is told where the slots are, since it cannot see the state folder. */
+export const LEASE_FOLDER_VARIABLE = 'SKEIN_LEASE_FOLDER';
+/** Set for a command that holds a slot, so that a lease inside it does not wait for its own parent. */
+export const LEASE_HELD_VARIABLE = 'SKEIN_LEASE_HELD';
+
+export interface LeaseOptions {
+  folder: string;
+  slots: number;
+  signal?: AbortSignal;
+  /** Called once, if no slot is free at first. */
+  onWait(): void;
+}
+
+/** Waits for one of the machine-wide slots for heavy work, and returns how to free it. It needs no engine. */
+export async function takeLease({ folder, slots, signal, onWait }: LeaseOptions): Promise<() => void> {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (let tries = 0; ; tries++) {
+    for (let slot = 1; slot <= slots; slot++) {
+      const release = tryLock(join(folder, `slot-${slot}`));
+      if (release !== null) return release;
+    }
+    if (tries === 0) onWait();
+    await sleep(POLL_MS, undefined, { signal });
+  }
+}
