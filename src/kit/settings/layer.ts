@@ -1,0 +1,52 @@
+import type { Problem } from '../../domain/problem.ts';
+import { didYouMean, quoted } from '../text/suggest.ts';
+import { SETTINGS, type SettingKey } from './table.ts';
+import type { Written } from './value-types.ts';
+
+export interface Place {
+  source: string;
+  line: number | null;
+}
+
+/** One file's, variable's or flag's word on one setting. */
+export interface Entry extends Place {
+  key: SettingKey;
+  value: unknown;
+}
+
+/** Entries from lowest to highest precedence, and what was wrong on the way. */
+export class Layer {
+  readonly entries: Entry[] = [];
+  readonly problems: Problem[] = [];
+
+  /** `name` is what the user called the setting. */
+  add(key: SettingKey, raw: unknown, place: Place, name: string = key): void {
+    const parsed = SETTINGS[key].type.schema.safeParse(raw);
+    if (parsed.success) this.entries.push({ key, value: parsed.data, ...place });
+    else this.reject(key, place, badValueMessage(key, raw, name));
+  }
+
+  reject(key: SettingKey, place: Place, message: string): void {
+    this.report('error', place, message);
+    this.failSafe(key, place);
+  }
+
+  /** What the layer wanted is unknown, and may have been stricter than the layers under it. */
+  failSafe(key: SettingKey, place: Place): void {
+    const { safest } = SETTINGS[key];
+    if (safest !== undefined) this.entries.push({ key, value: safest, ...place });
+  }
+
+  report(severity: Problem['severity'], place: Place, message: string): void {
+    this.problems.push({ source: place.source, line: place.line, severity, message });
+  }
+}
+
+export function badValueMessage(key: SettingKey, raw: unknown, name: string = key): string {
+  const { expected, choices = [] } = SETTINGS[key].type;
+  return `${name} must be ${expected}, not ${quoted(raw)}.${typeof raw === 'string' ? didYouMean(raw, choices) : ''}`;
+}
+
+export function asWritten(key: SettingKey, value: unknown): Written {
+  return SETTINGS[key].type.write?.(value) ?? (value as Written);
+}

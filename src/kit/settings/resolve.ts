@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import type { Problem } from '../../domain/problem.ts';
+import { userFolder, type Variables } from '../folders.ts';
+import { readSkeinFile, readXezarFile } from './file-layers.ts';
+import { Layer, type Entry } from './layer.ts';
+import type { Scope } from './setting.ts';
+import { flagOf, SETTING_KEYS, SETTINGS, variableOf, type SettingKey, type Settings } from './table.ts';
+import { NOTHING_TO_TRUST, weighTrust, type Trust } from './trust.ts';
+
+export interface SettingsContext {
+  /** The state folder. */
+  home: string;
+  project?: { root: string; trustedDigest: string | null };
+  environment: Variables;
+  flags?: Partial<Record<SettingKey, string | boolean>>;
+}
+
+export interface ResolvedSettings {
+  settings: Settings;
+  /** For each key: a file, a variable, a flag, or `default`. */
+  sources: Record<SettingKey, string>;
+  problems: Problem[];
+  trust: Trust;
+}
+
+export function settingsFile(scope: Scope, { home, root }: { home: string; root: string }): string {
+  return scope === 'user' ? join(home, 'config.json') : join(root, '.skein', 'config.json');
+}
+
+/** Reads the files anew at each call, so that an edit applies to the next task. It never throws on what a user wrote. */
+export function resolveSettings({ home, project, environment, flags = {} }: SettingsContext): ResolvedSettings {
+  const userHome = userFolder(environment);
+  const fromProject = project && readProject(project, home);
+  const layers = [
+    readXezarFile(join(environment.XEZ_HOME || join(userHome, '.xezar'), 'config.json'), 'user'),
+    readSkeinFile(settingsFile('user', { home, root: '' }), 'user'),
+    ...(fromProject ? [fromProject] : []),
+    readEnvironment(environment),
+    readFlags(flags),
+  ];
+
+  const values = byKey((key) => SETTINGS[key].default);
+  const sources = byKey(() => 'default');
+  for (const entry of layers.flatMap((layer) => layer.entries)) {
+    const row = SETTINGS[entry.key];
+    const value = row.type.expandHome?.(entry.value, userHome) ?? entry.value;
+    const merged = row.merge ? row.merge(values[entry.key], value) : value;
+    if (merged === value || merged !== values[entry.key]) sources[entry.key] = entry.source;
+    values[entry.key] = merged;
+  }
+  const problems = layers.flatMap((layer) => layer.problems);
+  return { settings: values as Settings, sources, problems, trust: fromProject?.trust ?? NOTHING_TO_TRUST };
+}
+
+function byKey<Value>(valueOf: (key: SettingKey) => Value): Record<SettingKey, Value> {
+  return Object.fromEntries(SETTING_KEYS.map((key) => [key, valueOf(key)])) as Record<SettingKey, Value>;
+}
+
+function readProject(
+  project: NonNullable<SettingsContext['project']>,
+  home: string,
+): { entries: Entry[]; problems: Problem[]; trust: Trust } {
+  const ownFile = settingsFile('project', { home, root: project.root });
+  // A project at the user's home folder would otherwise meet the user's own files as its own.
+  const isUserHome = ownFile === settingsFile('user', { home, root: project.root });
+  const files = isUserHome
+    ? []
+    : [readXezarFile(join(project.root, '.xezar', 'config.json'), 'project'), readSkeinFile(ownFile, 'project')];
+  const entries = files.flatMap((layer) => layer.entries);
+  const loosening = entries.filter(({ key, value }) => SETTINGS[key].loosens?.(value));
+  const { trust, problems } = weighTrust(project, loosening);
+  const withheld = trust.trusted ? [] : loosening;
+  const warnings = withheld.map(({ key, source, line }): Problem => ({
+    source,
+    line,
+    severity: 'warning',
+    message: `This value of ${key} loosens safety, so it applies only after \`skein trust\`.`,
+  }));
+  return {
+    entries: entries.filter((entry) => !withheld.includes(entry)),
+    problems: [...files.flatMap((layer) => layer.problems), ...problems, ...warnings],
+    trust,
+  };
+}
+
+function readEnvironment(environment: Variables): Layer {
+  const layer = new Layer();
+  for (const key of SETTING_KEYS) {
+    const source = [variableOf(key), ...(SETTINGS[key].xezar?.variables ?? [])].find((name) => environment[name]);
+    if (source !== undefined) layer.add(key, environment[source], { source, line: null });
+  }
+  if (environment.NO_COLOR) layer.add('color', 'never', { source: 'NO_COLOR', line: null });
+  return layer;
+}
+
+function readFlags(flags: NonNullable<SettingsContext['flags']>): Layer {
+  const layer = new Layer();
+  for (const key of SETTING_KEYS) {
+    if (flags[key] !== undefined) layer.add(key, flags[key], { source: flagOf(key), line: null });
+  }
+  return layer;
+}

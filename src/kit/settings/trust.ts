@@ -1,0 +1,60 @@
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Problem } from '../../domain/problem.ts';
+import { problemOf, readUserBytes } from '../text/user-file.ts';
+import { asWritten, type Entry } from './layer.ts';
+
+/** Files through which a project makes an agent's CLI run programs. */
+const PROGRAM_FILES = {
+  '.mcp.json': 'MCP servers for Claude Code',
+  '.claude/settings.json': 'hooks and permissions for Claude Code',
+  '.codex/config.toml': 'MCP servers and settings for Codex',
+  '.codex/hooks.json': 'hooks for Codex',
+};
+
+export interface Loosening {
+  /** A setting and its value, or a file's path in the project and what such a file can start. */
+  key: string;
+  value: unknown;
+  file: string;
+}
+
+export interface Trust {
+  /** Stands for the exact content of all that loosens. Null when nothing does. */
+  digest: string | null;
+  /** False when the project holds something that loosens, and that the user has not trusted as it now is. */
+  trusted: boolean;
+  loosening: Loosening[];
+}
+
+export const NOTHING_TO_TRUST: Trust = { digest: null, trusted: true, loosening: [] };
+
+export function weighTrust(
+  project: { root: string; trustedDigest: string | null },
+  looseningEntries: readonly Entry[],
+): { trust: Trust; problems: Problem[] } {
+  const loosening = looseningEntries.map(({ key, value, source }): Loosening => ({
+    key,
+    value: asWritten(key, value),
+    file: source,
+  }));
+  const contents = new Map(loosening.map(({ key, value }) => [key, value]));
+  const problems: Problem[] = [];
+  for (const [path, purpose] of Object.entries(PROGRAM_FILES)) {
+    const file = join(project.root, path);
+    try {
+      const bytes = readUserBytes(file);
+      if (bytes === null) continue;
+      contents.set(path, hash('sha256', bytes));
+    } catch (error) {
+      const problem = problemOf(file, error);
+      problems.push({ ...problem, message: `${problem.message} The project cannot be trusted until it is mended.` });
+    }
+    loosening.push({ key: path, value: purpose, file });
+  }
+  if (loosening.length === 0) return { trust: NOTHING_TO_TRUST, problems };
+
+  const inOrder = [...contents.keys()].toSorted().map((key) => [key, contents.get(key)]);
+  const digest = hash('sha256', JSON.stringify(inOrder));
+  return { trust: { digest, trusted: problems.length === 0 && digest === project.trustedDigest, loosening }, problems };
+}

@@ -1,0 +1,100 @@
+import { isAbsolute, join } from 'node:path';
+import { z } from 'zod';
+import { DURATION_FORM, formatDuration, parseDuration } from '../text/duration.ts';
+
+/** A value as it stands in a settings file. */
+export type Written = string | number | boolean | null | string[] | Record<string, string>;
+
+export interface ValueType<Value> {
+  /** Completes "must be …". */
+  expected: string;
+  /** Takes a value from a JSON file, or the text of a variable or flag. */
+  schema: z.ZodType<Value>;
+  write?(value: Value): Written;
+  expandHome?(value: Value, home: string): Value;
+  /** The values to suggest for a misspelt one. */
+  choices?: readonly string[];
+}
+
+function orText<Value>(schema: z.ZodType<Value>, fromText: (text: string) => unknown): z.ZodType<Value> {
+  return z.preprocess((value) => (typeof value === 'string' ? fromText(value.trim()) : value), schema);
+}
+
+const commaSeparated = (text: string): string[] => text.split(',').flatMap((item) => item.trim() || []);
+const filled = z.string().refine((value) => value.trim() !== '' && !value.includes('\0'));
+const startsAtHome = (path: string): boolean => path === '~' || path.startsWith('~/');
+const isFullPath = (path: string): boolean => isAbsolute(path) || startsAtHome(path);
+const expandHome = (path: string, home: string): string => (startsAtHome(path) ? join(home, path.slice(1)) : path);
+
+export const toggle: ValueType<boolean> = {
+  expected: 'true or false',
+  schema: z.preprocess(
+    (value) => (typeof value === 'object' ? value : String(value as string | number | boolean).trim()),
+    z.stringbool({ truthy: ['1', 'true', 'on', 'yes'], falsy: ['0', 'false', 'off', 'no'] }),
+  ),
+};
+
+export function integer(min: number, max: number): ValueType<number> {
+  return {
+    expected: `a whole number from ${min} to ${max}`,
+    schema: orText(z.int().min(min).max(max), (text) => (/^\d+$/.test(text) ? Number(text) : text)),
+  };
+}
+
+export function oneOf<const Choice extends string>(choices: readonly Choice[]): ValueType<Choice> {
+  return {
+    expected: `one of ${choices.join(', ')}`,
+    schema: orText(z.enum(choices), (text) => text.toLowerCase()),
+    choices,
+  };
+}
+
+export const duration: ValueType<number | null> = {
+  expected: DURATION_FORM,
+  schema: z.null().or(z.string().transform(parseDuration).pipe(z.number().nullable())),
+  write: formatDuration,
+};
+
+export function text(expected: string, maxCharacters = 4096): ValueType<string> {
+  return { expected, schema: filled.max(maxCharacters) };
+}
+
+export const folder: ValueType<string> = {
+  expected: 'a path that starts with / or ~/',
+  schema: filled.refine(isFullPath),
+  expandHome,
+};
+
+export const program: ValueType<string> = { expected: 'a command name or a path', schema: filled, expandHome };
+
+export const variableNames: ValueType<string[]> = {
+  expected: 'a list of variable names',
+  schema: orText(z.array(z.string().regex(/^[A-Za-z_]\w*$/)), commaSeparated),
+};
+
+export function namesOrPaths(names: readonly string[]): ValueType<string[]> {
+  return {
+    expected: `a list of ${names.join(', ')} or paths that start with / or ~/`,
+    schema: orText(z.array(filled.refine((item) => names.includes(item) || isFullPath(item))), commaSeparated),
+    expandHome: (items, home) => items.map((item) => expandHome(item, home)),
+    choices: names,
+  };
+}
+
+/** In a variable or flag, it is written `key=value,key=value`. */
+export function mapOf(keys: readonly string[], expected: string): ValueType<Record<string, string>> {
+  const pairs = (list: string): unknown =>
+    Object.fromEntries(commaSeparated(list).map((pair) => pair.split(/\s*=\s*(.*)/, 2) as [string, string]));
+  const key = z.string().refine((name) => keys.includes(name));
+  return { expected, schema: orText(z.record(key, filled.max(200)), pairs) };
+}
+
+/** Lets a file say `null`, which undoes what a lower layer has set. */
+export function optional<Value>(type: ValueType<Value>): ValueType<Value | null> {
+  return {
+    expected: type.expected,
+    choices: type.choices,
+    schema: type.schema.nullable(),
+    expandHome: (value, home) => (value === null ? null : (type.expandHome?.(value, home) ?? value)),
+  };
+}

@@ -1,0 +1,63 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import writeFileAtomic from 'write-file-atomic';
+import { SkeinError } from '../../domain/errors.ts';
+import { describeProblem } from '../../domain/problem.ts';
+import { parseJsonObject, propertiesOf } from '../text/json-file.ts';
+import { refuseLinks } from '../text/links.ts';
+import { didYouMean, quoted } from '../text/suggest.ts';
+import { FileFault, problemOf, readUserTextVerbatim } from '../text/user-file.ts';
+import { userOnlyMessage } from './file-layers.ts';
+import { asWritten, badValueMessage } from './layer.ts';
+import type { Scope } from './setting.ts';
+import { isSettingKey, SETTING_KEYS, SETTINGS } from './table.ts';
+import type { Written } from './value-types.ts';
+
+export interface SettingChange {
+  file: string;
+  scope: Scope;
+  key: string;
+  /** The value as it would be typed. Null removes the key. */
+  text: string | null;
+}
+
+/** Changes one key and leaves the rest of the file alone. It is synchronous, so that two changes cannot interleave. */
+export function writeSetting({ file, scope, key, text }: SettingChange): void {
+  const value = text === null ? undefined : validate(scope, key, text);
+  if (scope === 'project') refuseLinks(dirname(file), file);
+  const { before, isPresent } = readForChange(file, key);
+  if (value === undefined && !isPresent) {
+    if (isSettingKey(key)) return;
+    throw unknownSetting(key);
+  }
+  const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
+  const after = applyEdits(before, modify(before, [key], value, { formattingOptions }));
+  mkdirSync(dirname(file), { recursive: true, mode: scope === 'user' ? 0o700 : 0o777 });
+  writeFileAtomic.sync(file, after);
+}
+
+function unknownSetting(key: string): SkeinError {
+  return new SkeinError('invalid', `Unknown setting ${quoted(key)}.${didYouMean(key, SETTING_KEYS)}`);
+}
+
+function validate(scope: Scope, key: string, text: string): Written {
+  if (!isSettingKey(key)) throw unknownSetting(key);
+  if (scope === 'project' && SETTINGS[key].scope === 'user') throw new SkeinError('invalid', userOnlyMessage(key));
+  const parsed = SETTINGS[key].type.schema.safeParse(text);
+  if (!parsed.success) throw new SkeinError('invalid', badValueMessage(key, text));
+  return asWritten(key, parsed.data);
+}
+
+function readForChange(file: string, key: string): { before: string; isPresent: boolean } {
+  try {
+    const text = readUserTextVerbatim(file) ?? '';
+    const object = parseJsonObject(text);
+    const [first, repeat] = propertiesOf(object, text).filter(({ name }) => name === key);
+    if (repeat) throw new FileFault(`${key} is set twice.`, repeat.line);
+    return { before: object ? text : `${text.trim()}\n{}\n`.trimStart(), isPresent: first !== undefined };
+  } catch (cause) {
+    throw new SkeinError('invalid', `${describeProblem(problemOf(file, cause))} Mend the file first.`, { cause });
+  }
+}
