@@ -1,0 +1,86 @@
+import { Argument, Option, type Command } from 'commander';
+import { messageOf } from '../../domain/errors.ts';
+import type { NewTask } from '../../domain/task-requests.ts';
+import { imageOption, parseInteger } from '../flags.ts';
+import { followTask, reportEnd } from '../follow/follow-task.ts';
+import type { Invocation } from '../invocation.ts';
+import { paint, report, say, warn } from '../terminal/output.ts';
+import { asLine, asText } from '../terminal/text.ts';
+import { readImage, readProse } from '../user-input.ts';
+
+type Chosen = Omit<NewTask, 'prompt' | 'project' | 'images' | 'attended' | 'environment' | 'idempotencyKey'>;
+type RunFlags = Chosen & { image?: string[]; detach?: true };
+
+/** Written out because loading the schema would slow each run. The type keeps them whole; the engine validates. */
+const FLAGS: Record<keyof Chosen, string> = {
+  workflow: '-w, --workflow <name>',
+  backend: '-b, --backend <name>',
+  model: '-m, --model <name>',
+  effort: '--effort <level>',
+  base: '--base <ref>',
+  worktree: '--worktree',
+  withChanges: '--with-changes',
+  sandbox: '--sandbox <profile>',
+  priority: '--priority <number>',
+  title: '--title <text>',
+};
+
+export async function define(program: Command, invocation: Invocation): Promise<void> {
+  const help = invocation.wantsHelp ? await helpByField() : {};
+  const command = program
+    .command('run')
+    .description('Start a task and follow it to its end')
+    .addArgument(new Argument('<prompt>', 'What to do; - reads it from standard input'));
+  for (const [field, flags] of Object.entries(FLAGS)) {
+    const option = new Option(flags, help[field]);
+    command.addOption(flags.endsWith('<number>') ? option.argParser(parseInteger) : option);
+  }
+  command
+    .option('--no-worktree', 'Run in the checkout itself')
+    .addOption(imageOption())
+    .option('-d, --detach', "Print the task's id and leave it running")
+    .addHelpText(
+      'after',
+      '\nExits 0 for done or review, 1 for another end, 2 for wrong usage, 3 if an answer is needed.',
+    )
+    .action((prompt: string, flags: RunFlags) => run(invocation, prompt, flags));
+}
+
+async function helpByField(): Promise<Record<string, string>> {
+  const [{ NewTask }, { fieldsOf }] = await Promise.all([
+    import('../../domain/task-requests.ts'),
+    import('../fields.ts'),
+  ]);
+  return Object.fromEntries(
+    fieldsOf(NewTask).map(({ name, help, choices }) => [name, choices ? `${help}: ${choices.join(' or ')}` : help]),
+  );
+}
+
+async function run(invocation: Invocation, prompt: string, { image, detach, ...chosen }: RunFlags): Promise<void> {
+  const request: NewTask = {
+    ...chosen,
+    prompt: await readProse(prompt),
+    images: image?.map(readImage),
+    project: invocation.folder,
+    environment: invocation.environment,
+    attended: invocation.canAsk && !detach,
+    idempotencyKey: invocation.idempotencyKey,
+  };
+  await invocation.connect();
+  const creating = invocation.call('tasks.create', request);
+  if (detach) return report(await creating, ({ id }) => say(id));
+
+  // Once only: a second Ctrl-C leaves at once.
+  process.once('SIGINT', cancel);
+  function cancel(): void {
+    creating
+      .then(({ id }) => invocation.call('tasks.cancel', { id }))
+      .catch((error: unknown) => warn(`Could not cancel: ${asText(messageOf(error))}`));
+  }
+
+  const task = await creating;
+  say(paint('dim', `Task ${task.id}: ${asLine(`${task.workflow} on ${task.backend}`)}`));
+  const ended = await followTask(invocation, task, { afterSeq: 0, answers: true, cancel });
+  say('');
+  await reportEnd(invocation, ended);
+}

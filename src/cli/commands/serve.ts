@@ -1,0 +1,56 @@
+import { Option, type Command } from 'commander';
+import { setUpBoard, withBoardFlags, type BoardFlags } from '../board/board-flags.ts';
+import { greet } from '../board/greeting.ts';
+import { onLeave } from '../board/leave-signals.ts';
+import type { Invocation } from '../invocation.ts';
+import { counted } from '../terminal/text.ts';
+
+type ServeFlags = BoardFlags & { background?: true };
+
+export function define(program: Command, invocation: Invocation): void {
+  withBoardFlags(program.command('serve').description('Run the engine in the foreground'))
+    .addOption(new Option('--background').hideHelp())
+    .action((flags: ServeFlags) => serve(invocation, flags));
+}
+
+async function serve(invocation: Invocation, { background, ...flags }: ServeFlags): Promise<void> {
+  const setup = await setUpBoard(invocation, flags);
+  const { board, port } = setup;
+  const { startServer } = await import('../../server/start.ts');
+  const folder = background ? null : invocation.folder;
+  const starting = startServer({
+    home: invocation.home,
+    port,
+    background: background === true,
+    folder,
+    log: board.log,
+  });
+  // A signal during the start still ends in an orderly stop.
+  onLeave(
+    () =>
+      void starting.then(
+        (server) => server?.stop(),
+        () => {},
+      ),
+  );
+  const server = await starting;
+
+  if (server === null) {
+    if (background) return;
+    board.print('An engine already runs on this state folder, so this command joins it.');
+    return (await import('../board/join.ts')).joinEngine(invocation, setup);
+  }
+
+  const { engine, url } = server;
+  engine.tasks.subscribe(board);
+  for (const task of engine.tasks.unsettled()) board.onTask(task);
+  if (background) board.log('info', `Engine ${process.pid} listens on ${url}`);
+  else await greet(invocation, setup, { url, pid: process.pid, createCode: () => engine.access.createLink().code });
+  if (setup.rich) await board.showTable('Ctrl-C stops the engine');
+
+  await server.stopped;
+  board.close();
+  const { length } = board.unsettled;
+  board.log('info', `Stopped${length > 0 ? `. ${counted(length, 'task')} will resume at the next start` : ''}`);
+  process.exit();
+}

@@ -1,0 +1,35 @@
+import type { Command } from 'commander';
+import { setUpBoard, withBoardFlags, type BoardFlags } from '../board/board-flags.ts';
+import { openBrowser, signInLink } from '../board/cockpit-link.ts';
+import { joinEngine } from '../board/join.ts';
+import type { Invocation } from '../invocation.ts';
+import { report, say } from '../terminal/output.ts';
+import { SkeinError } from '../../domain/errors.ts';
+
+export function define(program: Command, invocation: Invocation): void {
+  withBoardFlags(
+    program.command('start').description('Open the cockpit and watch its tasks; what bare `skein` does'),
+  ).action(async (flags: BoardFlags) => joinEngine(invocation, await setUpBoard(invocation, flags)));
+  program
+    .command('open')
+    .description('Open the cockpit, or one task, in a signed-in browser')
+    .argument('[id]', 'The id of a task')
+    .option('--no-open', 'Print the link, which works once, instead of opening it')
+    .action((id: string | undefined, { open }: { open: boolean }) => openCockpit(invocation, id, open));
+}
+
+async function openCockpit(invocation: Invocation, id: string | undefined, inBrowser: boolean): Promise<void> {
+  const { url } = (await invocation.connect()).address;
+  await (id === undefined ? invocation.openProject() : invocation.call('tasks.get', { id }));
+  const page = id === undefined ? '/' : `/tasks/${id}`;
+  const { code, expiresAt } = await invocation.call('links.create', {});
+  const link = signInLink(url, code, page);
+  if (!inBrowser) return report({ url: link, expiresAt }, () => say(link));
+  if (!(await openBrowser(link))) {
+    throw new SkeinError(
+      'unavailable',
+      `No browser could be opened. ${invocation.suggest('open --no-open')} prints a link.`,
+    );
+  }
+  report({ url: url + page }, () => say(`Opened ${url}${page}`));
+}

@@ -1,0 +1,135 @@
+import { hasCode } from '../../domain/errors.ts';
+import type { LoggedEvent } from '../../domain/event.ts';
+import type { Request } from '../../domain/request.ts';
+import { isSettled } from '../../domain/task-status.ts';
+import type { TaskSummary } from '../../domain/task.ts';
+import { EXIT, exitCodeOfSignal } from '../exit-code.ts';
+import type { Invocation } from '../invocation.ts';
+import type { LiveRegion } from '../terminal/live-region.ts';
+import { report, say } from '../terminal/output.ts';
+import { describeAsk } from '../views/ask.ts';
+import { openRequest } from '../views/task-facts.ts';
+import { taskOutcome } from '../views/task.ts';
+import { EventPrinter } from './event-printer.ts';
+import { TaskFeed } from './task-feed.ts';
+
+const MAX_HELD_LINES = 10_000;
+
+export interface FollowOptions {
+  /** Events after this one are printed; null prints none. */
+  afterSeq: number | null;
+  /** Whether to answer at the terminal, and to stop for an answer where there is none. */
+  answers: boolean;
+  /** What Ctrl-C does in place of leaving. */
+  cancel?: () => void;
+}
+
+/** Shows a task until it settles or needs a person who is not there, and gives its state then. */
+export async function followTask(
+  invocation: Invocation,
+  start: TaskSummary,
+  options: FollowOptions,
+): Promise<TaskSummary> {
+  const { afterSeq, answers, cancel } = options;
+  const printer = new EventPrinter();
+  let region: LiveRegion | undefined;
+  /** Lines that came while a prompt had the terminal. */
+  let held: string[] | undefined;
+  let offline = false;
+
+  function print(lines: string[]): void {
+    if (held) held = [...held, ...lines].slice(-MAX_HELD_LINES);
+    else if (!region) say(...lines);
+    else if (lines.length > 0) region.print(...lines);
+  }
+
+  const shown = new Set<string>();
+  const position = afterSeq ?? (await invocation.call('tasks.transcript', { id: start.id })).lastSeq;
+  const feed = new TaskFeed(invocation, start, position, {
+    onEvent(event: LoggedEvent) {
+      // An open ask is shown by its prompt or with the outcome, and so is an answer given here.
+      if (afterSeq === null || (answers && event.type === 'ask')) return;
+      if (event.type !== 'answer' || !shown.delete(event.id)) print(printer.print(event));
+    },
+    onTask: () => (offline = false),
+    onOffline: () => (offline = true),
+  });
+
+  async function answer(request: Request): Promise<void> {
+    const { promptForAnswer } = await import('../terminal/prompts.ts');
+    print([...printer.flush(), ...(request.ask.kind === 'approval' ? describeAsk(request.ask) : [])]);
+    region?.close();
+    held = [];
+    const isOver = (task: TaskSummary) => isSettled(task.status) || openRequest(task)?.id !== request.id;
+    const elsewhere = new AbortController();
+    const over = feed.until(isOver).finally(() => elsewhere.abort());
+    over.catch(() => {});
+    const given = await promptForAnswer(request.ask, elsewhere.signal);
+    say(...held);
+    held = undefined;
+    region?.open();
+
+    if (given !== null) {
+      shown.add(request.id);
+      const idempotencyKey = `${invocation.idempotencyKey}-${feed.task.version}`;
+      await invocation
+        .call('tasks.answer', { id: start.id, request: request.id, answer: given, idempotencyKey })
+        .catch((error: unknown) => {
+          // Someone else was quicker.
+          if (!hasCode(error, 'conflict', 'not_found')) throw error;
+        });
+    } else if (!elsewhere.signal.aborted) {
+      if (cancel) cancel();
+      else process.exit(exitCodeOfSignal('SIGINT'));
+    }
+    await over;
+  }
+
+  const unfollow = leaveWithReader(cancel === undefined);
+  try {
+    if (invocation.onTerminal) {
+      const keys = cancel ? 'Ctrl-C cancels' : 'Ctrl-C leaves it running';
+      region = (await import('./progress.ts')).progressRegion(() => ({
+        task: feed.task,
+        preview: printer.preview,
+        hint: offline ? 'waiting for the engine' : keys,
+      }));
+      region.open();
+    }
+    for (;;) {
+      await feed.until((task) => isSettled(task.status) || (answers && needsPerson(task)));
+      const { task } = feed;
+      await feed.catchUp();
+      const request = openRequest(task);
+      if (isSettled(task.status)) return task;
+      if (!needsPerson(feed.task) || request?.id !== openRequest(feed.task)?.id) continue;
+      if (!request || !invocation.canAsk) return task;
+      await answer(request);
+    }
+  } finally {
+    unfollow();
+    region?.close();
+    say(...printer.flush());
+    await feed.close();
+  }
+}
+
+/** Prints how a followed task ended, and sets the exit code. */
+export async function reportEnd(invocation: Invocation, ended: TaskSummary): Promise<void> {
+  const task = invocation.flags().json ? await invocation.call('tasks.get', { id: ended.id }) : ended;
+  report(task, () => say(...taskOutcome(task, invocation)));
+  if (!isSettled(task.status)) process.exitCode = EXIT.needsAnswer;
+  else process.exitCode = task.status === 'done' || task.status === 'review' ? EXIT.ok : EXIT.failed;
+}
+
+function needsPerson(task: TaskSummary): boolean {
+  const held = task.hold !== null && task.hold.kind !== 'timer';
+  return task.status === 'waiting' && !task.stopping && (held || openRequest(task) !== undefined);
+}
+
+/** A command that only watches has nothing left to do once its reader has gone. */
+function leaveWithReader(onlyWatches: boolean): () => void {
+  const leave = () => process.exit(exitCodeOfSignal('SIGPIPE'));
+  if (onlyWatches) process.stdout.once('error', leave);
+  return () => process.stdout.off('error', leave);
+}

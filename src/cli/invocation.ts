@@ -1,0 +1,87 @@
+import { resolve } from 'node:path';
+import type { Connection } from '../client/connect.ts';
+import { hasCode } from '../domain/errors.ts';
+import type { Project } from '../domain/reports.ts';
+import type { InputOf, OperationName, OutputOf } from '../operations/table.ts';
+import { StateFolder } from '../system/state-folder.ts';
+import { configureOutput } from './terminal/output.ts';
+
+const MAX_CALL_ATTEMPTS = 3;
+
+export interface GlobalFlags {
+  repo?: string;
+  state?: string;
+  json?: true;
+  color?: 'auto' | 'always' | 'never';
+}
+
+/** One use of the command: where it acts, who is watching, and its way to the engine. */
+export class Invocation {
+  readonly args: readonly string[];
+  readonly wantsHelp: boolean;
+  /** Empty until the arguments are parsed. */
+  readonly flags: () => GlobalFlags;
+  /** Lets a change be sent again safely. It need only be unique, which spares loading `node:crypto`. */
+  readonly idempotencyKey: string = `${process.pid}-${Date.now()}-${Math.random().toString(36).slice(2)}`;
+  #connection: Promise<Connection> | undefined;
+
+  constructor({ args, wantsHelp, flags }: Pick<Invocation, 'args' | 'wantsHelp' | 'flags'>) {
+    this.args = args;
+    this.wantsHelp = wantsHelp;
+    this.flags = flags;
+  }
+
+  get home(): StateFolder {
+    return StateFolder.find(this.flags().state);
+  }
+
+  get folder(): string {
+    return resolve(this.flags().repo ?? '.');
+  }
+
+  get environment(): Record<string, string> {
+    return Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]));
+  }
+
+  /** Whether output is drawn for a person, and not read by a program. */
+  get onTerminal(): boolean {
+    return process.stdout.isTTY && process.env.TERM !== 'dumb' && !this.flags().json;
+  }
+
+  get canAsk(): boolean {
+    return Boolean(this.onTerminal && process.stdin.isTTY);
+  }
+
+  async chooseColor(): Promise<void> {
+    const { color = process.env.NO_COLOR ? 'never' : 'auto' } = this.flags();
+    configureOutput({ color: color === 'always' || (color === 'auto' && this.onTerminal) });
+  }
+
+  /** A command line to suggest, which reaches the same engine as this one. */
+  suggest(words: string): string {
+    return `skein ${words}${this.flags().state ? ` --state '${this.home.path.replaceAll("'", String.raw`'\''`)}'` : ''}`;
+  }
+
+  /** Starts an engine if none runs. */
+  connect(port?: number): Promise<Connection> {
+    return (this.#connection ??= import('../client/connect.ts').then(({ connect }) => connect(this.home, { port })));
+  }
+
+  /** Calls again if the engine goes away meanwhile, so a change must be harmless to repeat or carry a key. */
+  async call<Name extends OperationName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+    for (let attempt = 1; ; attempt++) {
+      const { client } = await this.connect();
+      try {
+        return await client.call(name, input);
+      } catch (error) {
+        if (!hasCode(error, 'unavailable') || attempt === MAX_CALL_ATTEMPTS) throw error;
+        this.#connection = undefined;
+      }
+    }
+  }
+
+  /** Also hands the engine this shell's variables, which a task may be waiting for. */
+  openProject(): Promise<Project> {
+    return this.call('projects.open', { path: this.folder, environment: this.environment });
+  }
+}

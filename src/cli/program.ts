@@ -1,0 +1,75 @@
+import { Command, CommanderError, Option } from 'commander';
+import { hasCode, messageOf, SkeinError } from '../domain/errors.ts';
+import { VERSION } from '../domain/version.ts';
+import { EXIT } from './exit-code.ts';
+import { Invocation, type GlobalFlags } from './invocation.ts';
+import { configureOutput, paint, report, say, warn } from './terminal/output.ts';
+import { asText } from './terminal/text.ts';
+
+type CommandModule = { define(program: Command, invocation: Invocation): void | Promise<void> };
+
+/** In the order of the help page. Only the module that holds the command asked for is loaded. */
+const MODULES: readonly { group: string; commands: string[]; load(): Promise<CommandModule> }[] = [
+  { group: 'Work', commands: ['start', 'open'], load: () => import('./commands/start.ts') },
+  { group: 'Work', commands: ['run'], load: () => import('./commands/run.ts') },
+  { group: 'Engine', commands: ['serve'], load: () => import('./commands/serve.ts') },
+  { group: 'Engine', commands: ['stop', 'token'], load: () => import('./commands/engine.ts') },
+];
+
+const HELP_FLAGS = ['-h', '--help'];
+
+export async function runCommandLine(args: string[]): Promise<void> {
+  const ownArgs = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  // Read ahead of the parser, whose own complaints must be JSON too.
+  configureOutput({ json: ownArgs.includes('--json') });
+  let page = '';
+  const program = createProgram().configureOutput({ writeOut: (text) => (page += text), outputError: () => {} });
+
+  try {
+    const [name] = createProgram()
+      .configureOutput({ outputError: () => {} })
+      .parseOptions(args).operands;
+    const wantsHelp = name === 'help' || ownArgs.some((arg) => HELP_FLAGS.includes(arg));
+    const chosen = name ?? (wantsHelp ? 'help' : 'start');
+    const invocation = new Invocation({ args, wantsHelp, flags: () => program.opts<GlobalFlags>() });
+    const module = MODULES.find(({ commands }) => commands.includes(chosen));
+    for (const { group, load } of module ? [module] : MODULES) {
+      await (await load()).define(program.commandsGroup(`${group}:`), invocation);
+    }
+    program.hook('preAction', () => invocation.chooseColor());
+    program.on('option:version', () => {
+      throw new CommanderError(EXIT.ok, 'version', VERSION);
+    });
+    await program.parseAsync(name === undefined && !wantsHelp ? [chosen, ...args] : args, { from: 'user' });
+  } catch (error) {
+    if (hasCode(error, 'version')) report({ version: VERSION }, () => say(VERSION));
+    else if (error instanceof CommanderError && error.exitCode === EXIT.ok) {
+      report({ help: page }, () => say(page.trimEnd()));
+    } else fail(error instanceof CommanderError ? usageErrorOf(error) : error);
+  }
+}
+
+function createProgram(): Command {
+  return new Command('skein')
+    .description('Run many coding agents in parallel git worktrees. With no command, open the cockpit.')
+    .option('--repo <folder>', 'Act in this folder instead of the current one')
+    .option('--state <folder>', 'The state folder (default: SKEIN_HOME, or ~/.skein)')
+    .option('--json', 'Print one JSON document and nothing else')
+    .addOption(new Option('--color <when>', 'When to use colour').choices(['auto', 'always', 'never']))
+    .option('-V, --version', 'Show the version')
+    .helpOption('-h, --help', 'Show help')
+    .helpCommand(false)
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+}
+
+function usageErrorOf({ code, message }: CommanderError): SkeinError {
+  return new SkeinError('invalid', code === 'commander.help' ? 'name a command' : message.replace(/^error: /, ''));
+}
+
+function fail(error: unknown): void {
+  const code = error instanceof SkeinError ? error.code : 'internal';
+  const message = messageOf(error);
+  report({ error: { code, message } }, () => warn(`${paint('red', 'error:')} ${asText(message)}`));
+  process.exitCode = code === 'invalid' ? EXIT.usage : EXIT.failed;
+}

@@ -1,0 +1,33 @@
+import { styleText } from 'node:util';
+
+export type Style = Parameters<typeof styleText>[0];
+
+const mode = { json: false, color: false };
+
+export function configureOutput(change: Partial<typeof mode>): void {
+  Object.assign(mode, change);
+}
+
+export function paint(style: Style, text: string): string {
+  return mode.color && text !== '' ? styleText(style, text, { validateStream: false }) : text;
+}
+
+/** Lines for a person, left out under `--json`. Foreign text must have been through `asText` or `asLine`. */
+export function say(...lines: string[]): void {
+  if (!mode.json && lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
+}
+
+export function warn(...lines: string[]): void {
+  if (lines.length > 0) process.stderr.write(`${lines.join('\n')}\n`);
+}
+
+/** A command's result: `value` under `--json`, and otherwise whatever `describe` says. */
+export function report<Value>(value: Value, describe: (value: Value) => void): void {
+  if (!mode.json) return describe(value);
+  // JSON escapes only the first 32 control characters, and a terminal obeys these too.
+  const json = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f]/g,
+    (char) => `\\u00${char.charCodeAt(0).toString(16)}`,
+  );
+  process.stdout.write(`${json}\n`);
+}

@@ -1,0 +1,70 @@
+import { confirm, isCancel, multiselect, select, settings, text } from '@clack/prompts';
+import { SkeinError } from '../../domain/errors.ts';
+import type { Answer, Ask, Question } from '../../domain/request.ts';
+import { asLine, asText } from './text.ts';
+
+const OWN_WORDS = -1;
+
+// Giving up a prompt cancels a task, which a stray Escape should not do.
+settings.aliases.delete('escape');
+
+/** Asks at the terminal what `describeAsk` has shown. Gives null on Ctrl-C, and when `signal` is aborted. */
+export async function promptForAnswer(ask: Ask, signal?: AbortSignal): Promise<Answer | null> {
+  if (ask.kind === 'approval') return promptForApproval(signal);
+  const answers: string[] = [];
+  for (const question of ask.questions) {
+    const answer = await promptForQuestion(question, signal);
+    if (answer === null) return null;
+    answers.push(answer);
+  }
+  return { kind: 'question', answers };
+}
+
+export async function requireConsent(message: string): Promise<void> {
+  if ((await confirm({ message, initialValue: false })) !== true) {
+    throw new SkeinError('forbidden', 'Not confirmed, so nothing was changed');
+  }
+}
+
+async function promptForApproval(signal?: AbortSignal): Promise<Answer | null> {
+  // Starts on "Deny", so that an Enter typed ahead approves nothing.
+  const allow = await confirm({
+    message: 'Allow this?',
+    active: 'Allow',
+    inactive: 'Deny',
+    initialValue: false,
+    signal,
+  });
+  if (isCancel(allow)) return null;
+  if (allow) return { kind: 'approval', allow };
+  const reason = await text({ message: 'What should the agent do instead?', placeholder: 'Enter to skip', signal });
+  return isCancel(reason) ? null : { kind: 'approval', allow, reason: reason || undefined };
+}
+
+async function promptForQuestion(question: Question, signal?: AbortSignal): Promise<string | null> {
+  const message = asText(question.question);
+  if (question.options.length === 0) return promptForWords(message, signal);
+  const options = [
+    ...question.options.map(({ label, description }, value) => ({
+      value,
+      label: asLine(label),
+      hint: description && asLine(description),
+    })),
+    { value: OWN_WORDS, label: 'Something else…' },
+  ];
+  const picked = await (question.multiSelect
+    ? multiselect({ message, options, signal })
+    : select({ message, options, signal }));
+  if (isCancel(picked)) return null;
+
+  const chosen = [picked].flat();
+  const labels = question.options.filter((_, index) => chosen.includes(index)).map(({ label }) => label);
+  if (!chosen.includes(OWN_WORDS)) return labels.join(', ');
+  const words = await promptForWords('Your answer', signal);
+  return words === null ? null : [...labels, words].join(', ');
+}
+
+async function promptForWords(message: string, signal?: AbortSignal): Promise<string | null> {
+  const words = await text({ message, signal, validate: (typed) => (typed?.trim() ? undefined : 'Type an answer') });
+  return isCancel(words) ? null : words;
+}

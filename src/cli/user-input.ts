@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+import { extname } from 'node:path';
+import { messageOf, SkeinError } from '../domain/errors.ts';
+import type { Image } from '../domain/event.ts';
+
+const MAX_STDIN_CHARACTERS = 1_000_000;
+const MEDIA_TYPES: Readonly<Record<string, Image['mediaType']>> = {
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.gif': 'image/gif',
+  '.webp': 'image/webp',
+};
+
+/** The argument itself, or standard input for `-`. */
+export async function readProse(argument: string): Promise<string> {
+  if (argument !== '-') return argument;
+  let text = '';
+  for await (const piece of process.stdin.setEncoding('utf8')) {
+    text += piece;
+    if (text.length > MAX_STDIN_CHARACTERS) throw new SkeinError('invalid', 'The text on standard input is too long');
+  }
+  return text;
+}
+
+export function readImage(file: string): Image {
+  const mediaType = MEDIA_TYPES[extname(file).toLowerCase()];
+  if (!mediaType) throw new SkeinError('invalid', `${file}: an image must be ${Object.keys(MEDIA_TYPES).join(', ')}`);
+  try {
+    return { mediaType, data: readFileSync(file, 'base64') };
+  } catch (error) {
+    throw new SkeinError('invalid', `Cannot read the image: ${messageOf(error)}`);
+  }
+}

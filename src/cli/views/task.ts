@@ -1,0 +1,89 @@
+import { isSettled, isStale } from '../../domain/task-status.ts';
+import type { StepState, Task, TaskSummary } from '../../domain/task.ts';
+import type { Invocation } from '../invocation.ts';
+import { paint } from '../terminal/output.ts';
+import { asLine, asText, indent } from '../terminal/text.ts';
+import { describeAsk } from './ask.ts';
+import {
+  describeChanges,
+  describeCost,
+  describeTokens,
+  elapsed,
+  joinFacts,
+  openRequest,
+  statusWord,
+} from './task-facts.ts';
+
+const LABEL_WIDTH = 10;
+
+type Field = [label: string, value: string | null];
+
+export function taskHeadline(task: TaskSummary): string {
+  const shelf = task.shelf === 'active' ? '' : ` (in the ${task.shelf})`;
+  return `${paint('bold', task.id)}  ${statusWord(task.status)}${shelf}  ${asLine(task.title)}`;
+}
+
+/** Where a task stands, and what to type next. */
+export function taskOutcome(task: TaskSummary, invocation: Invocation, more: Field[] = []): string[] {
+  const request = openRequest(task);
+  const next = nextCommands(task).map(invocation.suggest, invocation);
+  return [
+    taskHeadline(task),
+    ...fields([
+      ['Error', task.error && paint('red', asText(task.error))],
+      ['Reason', task.reason && asText(task.reason)],
+      ['Branch', task.branch && asLine(task.branch)],
+      ['Changes', describeChanges(task.changes) || (isSettled(task.status) ? 'none' : null)],
+      ['Steps', task.steps.length > 1 ? joinFacts(...task.steps.map((step) => describeStep(step, task))) : null],
+      ['Usage', joinFacts(describeCost(task.usage), describeTokens(task.usage))],
+      ['Sandbox', task.unconfined ? paint('yellow', 'none: its commands ran unconfined') : null],
+      ...more,
+    ]),
+    ...(request ? ['', ...describeAsk(request.ask)] : []),
+    '',
+    ...next.map((command) => `  ${paint('cyan', command)}`),
+  ];
+}
+
+export function taskDetails(task: Task, invocation: Invocation): string[] {
+  const { live } = task;
+  const freed = task.worktreeState === 'stowed' ? ' (freed; restore brings it back)' : '';
+  return taskOutcome(task, invocation, [
+    ['Now', live?.activity ? asLine(live.activity) : null],
+    ['Load', live?.memoryMb ? `${Math.round(live.cpuPercent ?? 0)}% CPU, ${Math.round(live.memoryMb)} MB` : null],
+    ['Workflow', asLine(`${task.workflow} on ${task.backend}`)],
+    ['Base', task.base && `${asLine(task.base.ref)} at ${task.base.commit.slice(0, 8)}`],
+    task.worktree ? ['Worktree', asLine(task.worktree) + freed] : ['Folder', asLine(task.folder)],
+    ['Priority', task.priority === 0 ? null : `${task.priority}`],
+    ['Fork of', task.forkedFrom],
+    ['Created', `${elapsed(task.createdAt)} ago`],
+    ['Prompt', task.prompt === task.title ? null : asText(task.prompt)],
+  ]);
+}
+
+function fields(all: Field[]): string[] {
+  return all.flatMap(([label, value]) =>
+    value ? `  ${paint('dim', label.padEnd(LABEL_WIDTH))}${indent(value, ' '.repeat(LABEL_WIDTH + 2)).trim()}` : [],
+  );
+}
+
+function describeStep(step: StepState, task: TaskSummary): string {
+  const name = asLine(step.name);
+  if (isStale(step, task)) return `${name} ${paint('yellow', 'stale')}`;
+  const style = ({ pending: 'dim', running: 'cyan', passed: 'green', failed: 'red' } as const)[step.status];
+  return `${name} ${paint(style, step.status)}${step.verdict ? ` (${asLine(step.verdict)})` : ''}`;
+}
+
+function nextCommands(task: TaskSummary): string[] {
+  const { id } = task;
+  const ask = openRequest(task)?.ask;
+  const diff = task.changes?.files ? [`tasks diff ${id}`] : [];
+  const send = `tasks send ${id} "…"`;
+  if (task.shelf !== 'active') return [`tasks restore ${id}`];
+  if (ask?.kind === 'approval') return [`tasks answer ${id} --allow`, `tasks answer ${id} --deny`];
+  if (ask) return [`tasks answer ${id} ${ask.questions.map(() => '"<number or text>"').join(' ')}`];
+  if (task.hold && task.hold.kind !== 'timer') return ['recover'];
+  if (!isSettled(task.status)) return [`tasks log ${id} --follow`, `tasks wait ${id}`];
+  if (task.status === 'review') return [...diff, send, `tasks accept ${id}`];
+  return task.status === 'done' ? [...diff, send] : [`tasks log ${id}`, ...diff, `tasks continue ${id}`];
+}
