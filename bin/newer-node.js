@@ -1,0 +1,74 @@
+'use strict';
+
+const { spawn, spawnSync } = require('child_process');
+const fs = require('fs');
+const path = require('path');
+
+const PINNED = require('../package.json').devDependencies.node;
+const CHECKOUT_NODE = path.join(__dirname, '../node_modules/node/bin/node');
+
+/** Runs the same command on the pinned Node, and ends as that does. */
+exports.relaunch = (oldest, stateFolder) => {
+  const notice = `Skein needs Node ${oldest} or later and this is ${process.versions.node}, so it`;
+  const fetched = path.join(stateFolder, 'node', `${PINNED}-${process.platform}-${process.arch}`);
+  const present = [CHECKOUT_NODE, fetched].find((file) => fs.existsSync(file));
+  console.error(present ? `${notice} runs on its own Node ${PINNED}.` : `${notice} fetches Node ${PINNED}, once.`);
+  try {
+    if (!present) fetchNode(fetched);
+    runOn(present || fetched);
+  } catch (error) {
+    giveUp(error);
+  }
+};
+
+/** SIGKILL cannot be passed on, so the relaunched process watches its channel to the launcher. */
+exports.endWithLauncher = () => {
+  delete process.env.SKEIN_RELAUNCHED;
+  const end = () => process.kill(process.pid, 'SIGKILL');
+  if (process.connected === false) end();
+  process.on('disconnect', end);
+  if (process.channel) process.channel.unref();
+};
+
+function giveUp(error) {
+  console.error(`${error.message}\nInstall a newer Node (https://nodejs.org) and try again.`);
+  process.exit(1);
+}
+
+/** Each caller installs into a folder of its own and renames the one file into place, so callers may race. */
+function fetchNode(destination) {
+  // The packages that the `node` package on npm installs its program from.
+  const system = `${process.platform}-${process.arch}`;
+  const name = system === 'darwin-arm64' ? `node-bin-${system}` : `node-${system}`;
+  fs.mkdirSync(path.dirname(destination), { recursive: true, mode: 0o700 });
+  const staging = fs.mkdtempSync(`${destination}-`);
+  try {
+    const options = ['--prefix', staging, '--global=false', '--ignore-scripts', '--no-audit', '--no-fund'];
+    // Run in the staging folder, so that no repository's .npmrc has a say in where Node comes from.
+    const npm = spawnSync('npm', ['install', `${name}@${PINNED}`, ...options], { cwd: staging, encoding: 'utf8' });
+    if (npm.status !== 0) throw new Error(`npm could not fetch ${name}: ${npm.error || npm.stderr.trim()}`);
+    fs.renameSync(path.join(staging, 'node_modules', name, 'bin/node'), destination);
+  } finally {
+    fs.rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+function runOn(node) {
+  const child = spawn(node, process.argv.slice(1), {
+    stdio: ['inherit', 'inherit', 'inherit', 'ipc'],
+    env: { ...process.env, SKEIN_RELAUNCHED: '1' },
+  });
+  const onTerminal = [0, 1, 2].some(require('tty').isatty);
+  for (const signal of ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP']) {
+    // A terminal sends its key signals to both processes, and one Ctrl-C must not count as two.
+    const arrivesAnyway = onTerminal && (signal === 'SIGINT' || signal === 'SIGQUIT');
+    process.on(signal, () => arrivesAnyway || child.kill(signal));
+  }
+  child.on('error', giveUp);
+  child.on('exit', (code, signal) => {
+    if (signal === null) process.exit(code);
+    process.removeAllListeners(signal);
+    process.exitCode = 1;
+    process.kill(process.pid, signal);
+  });
+}

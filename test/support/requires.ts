@@ -1,0 +1,10 @@
+import which from 'which';
+
+function find(...names: string[]): string | null {
+  return names.map((name) => which.sync(name, { nothrow: true })).find((path) => path !== null) ?? null;
+}
+
+/** System tools that some tests need, for `describe.skipIf(!tool)`. `npm test` installs them where it may. */
+export const bubblewrap = find('bwrap');
+export const chromium = find('chromium', 'chromium-browser', 'google-chrome');
+export const tmux = find('tmux');
