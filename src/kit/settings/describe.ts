@@ -2,7 +2,7 @@ import { asWritten } from './layer.ts';
 import type { ResolvedSettings } from './resolve.ts';
 import type { Scope } from './setting.ts';
 import { SETTING_KEYS, SETTINGS, variableOf, type SettingKey } from './table.ts';
-import type { Written } from './value-types.ts';
+import type { Written } from '../text/value-types.ts';
 
 export interface SettingDescription {
   key: SettingKey;

@@ -1,7 +1,6 @@
 import type { Problem } from '../../domain/problem.ts';
-import { didYouMean, quoted } from '../text/suggest.ts';
+import { mismatchMessage, type Written } from '../text/value-types.ts';
 import { SETTINGS, type SettingKey } from './table.ts';
-import type { Written } from './value-types.ts';
 
 export interface Place {
   source: string;
@@ -23,7 +22,7 @@ export class Layer {
   add(key: SettingKey, raw: unknown, place: Place, name: string = key): void {
     const parsed = SETTINGS[key].type.schema.safeParse(raw);
     if (parsed.success) this.entries.push({ key, value: parsed.data, ...place });
-    else this.reject(key, place, badValueMessage(key, raw, name));
+    else this.reject(key, place, mismatchMessage(name, SETTINGS[key].type, raw));
   }
 
   reject(key: SettingKey, place: Place, message: string): void {
@@ -40,11 +39,6 @@ export class Layer {
   report(severity: Problem['severity'], place: Place, message: string): void {
     this.problems.push({ source: place.source, line: place.line, severity, message });
   }
-}
-
-export function badValueMessage(key: SettingKey, raw: unknown, name: string = key): string {
-  const { expected, choices = [] } = SETTINGS[key].type;
-  return `${name} must be ${expected}, not ${quoted(raw)}.${typeof raw === 'string' ? didYouMean(raw, choices) : ''}`;
 }
 
 export function asWritten(key: SettingKey, value: unknown): Written {

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Problem } from '../../domain/problem.ts';
+import type { Trust } from '../../domain/reports.ts';
 import { userFolder, type Variables } from '../folders.ts';
 import { readSkeinFile, readXezarFile } from './file-layers.ts';
 import { Layer, type Entry } from './layer.ts';
 import type { Scope } from './setting.ts';
 import { flagOf, SETTING_KEYS, SETTINGS, variableOf, type SettingKey, type Settings } from './table.ts';
-import { NOTHING_TO_TRUST, weighTrust, type Trust } from './trust.ts';
+import { NOTHING_TO_TRUST, weighTrust } from './trust.ts';
 
 export interface SettingsContext {
   /** The state folder. */

@@ -1,4 +1,4 @@
-import type { ValueType } from './value-types.ts';
+import type { ValueType } from '../text/value-types.ts';
 
 /** A `project` setting may also stand in the user's file. A `user` setting may stand only there. */
 export type Scope = 'user' | 'project';

@@ -2,7 +2,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { SandboxProfile } from '../../domain/task.ts';
 import { BACKEND_NAMES } from '../backend-names.ts';
 import { setting, type Setting } from './setting.ts';
-import * as is from './value-types.ts';
+import * as is from '../text/value-types.ts';
 
 const MINUTE_MS = 60_000;
 const MEMORY_PER_TASK_MB = 2048;

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Problem } from '../../domain/problem.ts';
+import type { Trust } from '../../domain/reports.ts';
 import { problemOf, readUserBytes } from '../text/user-file.ts';
 import { asWritten, type Entry } from './layer.ts';
 
@@ -12,28 +13,14 @@ const PROGRAM_FILES = {
   '.codex/hooks.json': 'hooks for Codex',
 };
 
-export interface Loosening {
-  /** A setting and its value, or a file's path in the project and what such a file can start. */
-  key: string;
-  value: unknown;
-  file: string;
-}
-
-export interface Trust {
-  /** Stands for the exact content of all that loosens. Null when nothing does. */
-  digest: string | null;
-  /** False when the project holds something that loosens, and that the user has not trusted as it now is. */
-  trusted: boolean;
-  loosening: Loosening[];
-}
-
 export const NOTHING_TO_TRUST: Trust = { digest: null, trusted: true, loosening: [] };
 
+/** The digest stands for the exact content of all that loosens. A project that loosens nothing counts as trusted. */
 export function weighTrust(
   project: { root: string; trustedDigest: string | null },
   looseningEntries: readonly Entry[],
 ): { trust: Trust; problems: Problem[] } {
-  const loosening = looseningEntries.map(({ key, value, source }): Loosening => ({
+  const loosening: Trust['loosening'] = looseningEntries.map(({ key, value, source }) => ({
     key,
     value: asWritten(key, value),
     file: source,

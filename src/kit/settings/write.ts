@@ -8,11 +8,11 @@ import { parseJsonObject, propertiesOf } from '../text/json-file.ts';
 import { refuseLinks } from '../text/links.ts';
 import { didYouMean, quoted } from '../text/suggest.ts';
 import { FileFault, problemOf, readUserTextVerbatim } from '../text/user-file.ts';
+import { mismatchMessage, type Written } from '../text/value-types.ts';
 import { userOnlyMessage } from './file-layers.ts';
-import { asWritten, badValueMessage } from './layer.ts';
+import { asWritten } from './layer.ts';
 import type { Scope } from './setting.ts';
 import { isSettingKey, SETTING_KEYS, SETTINGS } from './table.ts';
-import type { Written } from './value-types.ts';
 
 export interface SettingChange {
   file: string;
@@ -46,7 +46,7 @@ function validate(scope: Scope, key: string, text: string): Written {
   if (!isSettingKey(key)) throw unknownSetting(key);
   if (scope === 'project' && SETTINGS[key].scope === 'user') throw new SkeinError('invalid', userOnlyMessage(key));
   const parsed = SETTINGS[key].type.schema.safeParse(text);
-  if (!parsed.success) throw new SkeinError('invalid', badValueMessage(key, text));
+  if (!parsed.success) throw new SkeinError('invalid', mismatchMessage(key, SETTINGS[key].type, text));
   return asWritten(key, parsed.data);
 }
 

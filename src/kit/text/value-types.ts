@@ -1,6 +1,7 @@
 import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
-import { DURATION_FORM, formatDuration, parseDuration } from '../text/duration.ts';
+import { DURATION_FORM, formatDuration, parseDuration } from './duration.ts';
+import { didYouMean, quoted } from './suggest.ts';
 
 /** A value as it stands in a settings file. */
 export type Written = string | number | boolean | null | string[] | Record<string, string>;
@@ -14,6 +15,10 @@ export interface ValueType<Value> {
   expandHome?(value: Value, home: string): Value;
   /** The values to suggest for a misspelt one. */
   choices?: readonly string[];
+}
+
+export function mismatchMessage(name: string, { expected, choices = [] }: ValueType<unknown>, raw: unknown): string {
+  return `${name} must be ${expected}, not ${quoted(raw)}.${typeof raw === 'string' ? didYouMean(raw, choices) : ''}`;
 }
 
 function orText<Value>(schema: z.ZodType<Value>, fromText: (text: string) => unknown): z.ZodType<Value> {
@@ -77,7 +82,6 @@ export function namesOrPaths(names: readonly string[]): ValueType<string[]> {
     expected: `a list of ${names.join(', ')} or paths that start with / or ~/`,
     schema: orText(z.array(filled.refine((item) => names.includes(item) || isFullPath(item))), commaSeparated),
     expandHome: (items, home) => items.map((item) => expandHome(item, home)),
-    choices: names,
   };
 }
 
@@ -87,6 +91,10 @@ export function mapOf(keys: readonly string[], expected: string): ValueType<Reco
     Object.fromEntries(commaSeparated(list).map((pair) => pair.split(/\s*=\s*(.*)/, 2) as [string, string]));
   const key = z.string().refine((name) => keys.includes(name));
   return { expected, schema: orText(z.record(key, filled.max(200)), pairs) };
+}
+
+export function listOf<Item>(item: ValueType<Item>, expected: string): ValueType<Item[]> {
+  return { expected, schema: z.array(item.schema) };
 }
 
 /** Lets a file say `null`, which undoes what a lower layer has set. */

@@ -1,0 +1,83 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { readUserText } from './text/user-file.ts';
+
+const Manifest = z.object({
+  scripts: z.object({ test: z.string().trim().min(1) }),
+  packageManager: z.string().optional(),
+});
+
+interface Probe {
+  has(...names: string[]): boolean;
+  hasMatch(pattern: RegExp): boolean;
+  /** Empty for a file that is missing or cannot be read. */
+  text: (name: string) => string;
+}
+
+/** In order. A project's own entry point comes before the default of its language. */
+const FINDERS: ((project: Probe) => string | false)[] = [
+  packageScript,
+  (project) =>
+    /^test\s*:(?!=)/m.test(['GNUmakefile', 'makefile', 'Makefile'].map(project.text).join('\n')) && 'make test',
+  (project) => /^@?test\s*:(?!=)/m.test(['justfile', 'Justfile'].map(project.text).join('\n')) && 'just test',
+  (project) => project.has('Cargo.toml') && 'cargo test',
+  (project) => project.has('go.mod') && 'go test ./...',
+  python,
+  (project) => project.has('deno.json', 'deno.jsonc') && 'deno test',
+  (project) => project.has('gradlew') && './gradlew test',
+  (project) => project.has('build.gradle', 'build.gradle.kts') && 'gradle test',
+  (project) => project.has('pom.xml') && (project.has('mvnw') ? './mvnw test' : 'mvn test'),
+  (project) => project.has('mix.exs') && 'mix test',
+  (project) => project.has('Package.swift') && 'swift test',
+  (project) => project.has('build.zig') && 'zig build test',
+  (project) => project.has('.rspec') && 'bundle exec rspec',
+  (project) => project.has('phpunit.xml', 'phpunit.xml.dist') && 'vendor/bin/phpunit',
+  (project) => project.hasMatch(/\.(slnx?|[cf]sproj)$/) && 'dotnet test',
+];
+
+/** The command that runs the project's tests, judged from the files at its root. Nothing is run to find out. */
+export function findTestCommand(root: string): string | null {
+  const project: Probe = {
+    has: (...names) => names.some((name) => existsSync(join(root, name))),
+    hasMatch: (pattern) => readdirSync(root).some((name) => pattern.test(name)),
+    text: (name) => attempt(() => readUserText(join(root, name))) ?? '',
+  };
+  return (
+    FINDERS.values()
+      .map((find) => find(project))
+      .find(Boolean) || null
+  );
+}
+
+/** A file that cannot be read is no evidence of anything. */
+function attempt<Value>(read: () => Value): Value | null {
+  try {
+    return read();
+  } catch {
+    return null;
+  }
+}
+
+function packageScript(project: Probe): string | false {
+  const manifest = attempt(() => Manifest.parse(JSON.parse(project.text('package.json'))));
+  if (!manifest || manifest.scripts.test.includes('no test specified')) return false;
+  const manager =
+    /^(npm|pnpm|yarn|bun)@/.exec(manifest.packageManager ?? '')?.[1] ??
+    ((project.has('pnpm-lock.yaml') && 'pnpm') ||
+      (project.has('yarn.lock') && 'yarn') ||
+      (project.has('bun.lock', 'bun.lockb') && 'bun') ||
+      'npm');
+  // `bun test` is Bun's own runner, and not the project's script.
+  return manager === 'bun' ? 'bun run test' : `${manager} test`;
+}
+
+function python(project: Probe): string | false {
+  const declared = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
+  const usesPytest =
+    project.has('pytest.ini', 'conftest.py', 'tests/conftest.py') ||
+    declared.some((name) => project.text(name).includes('pytest'));
+  const runner = (project.has('uv.lock') && 'uv run ') || (project.has('poetry.lock') && 'poetry run ') || '';
+  if (usesPytest) return `${runner}pytest`;
+  return project.has('manage.py') && `${runner}python3 manage.py test`;
+}
