@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Connection } from '../client/connect.ts';
 import { hasCode } from '../domain/errors.ts';
 import type { Project } from '../domain/reports.ts';
+import type { ResolvedSettings, SettingsContext } from '../kit/settings/resolve.ts';
 import type { InputOf, OperationName, OutputOf } from '../operations/table.ts';
 import { StateFolder } from '../system/state-folder.ts';
 import { configureOutput } from './terminal/output.ts';
@@ -52,8 +53,15 @@ export class Invocation {
     return Boolean(this.onTerminal && process.stdin.isTTY);
   }
 
+  /** The user's own settings, read without an engine. */
+  async settings(flags: SettingsContext['flags'] = {}): Promise<ResolvedSettings> {
+    const { resolveSettings } = await import('../kit/settings/resolve.ts');
+    return resolveSettings({ home: this.home.path, environment: process.env, flags });
+  }
+
+  /** Only the flag puts colour into a pipe, so a script never waits for settings to load. */
   async chooseColor(): Promise<void> {
-    const { color = process.env.NO_COLOR ? 'never' : 'auto' } = this.flags();
+    const color = this.flags().color ?? (this.onTerminal ? (await this.settings()).settings.color : 'never');
     configureOutput({ color: color === 'always' || (color === 'auto' && this.onTerminal) });
   }
 

@@ -9,11 +9,21 @@ import { asText } from './terminal/text.ts';
 type CommandModule = { define(program: Command, invocation: Invocation): void | Promise<void> };
 
 /** In the order of the help page. Only the module that holds the command asked for is loaded. */
-const MODULES: readonly { group: string; commands: string[]; load(): Promise<CommandModule> }[] = [
+const MODULES: readonly { group: string; commands: string[]; load: () => Promise<CommandModule> }[] = [
   { group: 'Work', commands: ['start', 'open'], load: () => import('./commands/start.ts') },
   { group: 'Work', commands: ['run'], load: () => import('./commands/run.ts') },
-  { group: 'Engine', commands: ['serve'], load: () => import('./commands/serve.ts') },
-  { group: 'Engine', commands: ['stop', 'token'], load: () => import('./commands/engine.ts') },
+  { group: 'Work', commands: ['tasks'], load: () => import('./commands/tasks.ts') },
+  {
+    group: 'Project',
+    commands: ['init', 'workflows', 'skills', 'models', 'doctor'],
+    load: () => import('./commands/project.ts'),
+  },
+  { group: 'Project', commands: ['config'], load: () => import('./commands/config.ts') },
+  { group: 'Project', commands: ['trust'], load: () => import('./commands/trust.ts') },
+  { group: 'Machine', commands: ['serve'], load: () => import('./commands/serve.ts') },
+  { group: 'Machine', commands: ['stop', 'token'], load: () => import('./commands/engine.ts') },
+  { group: 'Machine', commands: ['trash', 'disk', 'recover'], load: () => import('./commands/upkeep.ts') },
+  { group: 'Machine', commands: ['lease'], load: () => import('./commands/lease.ts') },
 ];
 
 const HELP_FLAGS = ['-h', '--help'];
@@ -36,6 +46,7 @@ export async function runCommandLine(args: string[]): Promise<void> {
     for (const { group, load } of module ? [module] : MODULES) {
       await (await load()).define(program.commandsGroup(`${group}:`), invocation);
     }
+    program.commandsGroup('Help:').helpCommand('help [command]', 'Show help for a command');
     program.hook('preAction', () => invocation.chooseColor());
     program.on('option:version', () => {
       throw new CommanderError(EXIT.ok, 'version', VERSION);
@@ -58,7 +69,6 @@ function createProgram(): Command {
     .addOption(new Option('--color <when>', 'When to use colour').choices(['auto', 'always', 'never']))
     .option('-V, --version', 'Show the version')
     .helpOption('-h, --help', 'Show help')
-    .helpCommand(false)
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
 }

@@ -1,15 +1,18 @@
-import { Option, type Command } from 'commander';
-import { portOption } from '../flags.ts';
+import type { Command } from 'commander';
+import { SkeinError } from '../../domain/errors.ts';
+import { describeProblem } from '../../domain/problem.ts';
+import { SETTINGS, type SettingKey } from '../../kit/settings/table.ts';
 import type { Invocation } from '../invocation.ts';
-import { Board, LOG_LEVELS, type LogLevel } from './board.ts';
+import { Board } from './board.ts';
 
-export interface BoardFlags {
-  port?: number;
-  open: boolean;
-  output?: 'auto' | 'lines' | 'rich';
-  logLevel?: LogLevel;
-  quiet?: true;
-}
+const SETTING_FLAGS = {
+  port: '-p, --port <number>',
+  output: '--output <auto|lines|rich>',
+  logLevel: '--log-level <debug|info|warn|error>',
+  quiet: '-q, --quiet',
+} satisfies Partial<Record<SettingKey, string>>;
+
+export type BoardFlags = { open: boolean } & Partial<Record<keyof typeof SETTING_FLAGS, string | boolean>>;
 
 export interface BoardSetup {
   board: Board;
@@ -20,20 +23,20 @@ export interface BoardSetup {
 }
 
 export function withBoardFlags(command: Command): Command {
-  return command
-    .addOption(portOption())
-    .option('--no-open', 'Do not open the browser')
-    .addOption(
-      new Option('--output <style>', 'A live table, or one line for each change').choices(['auto', 'lines', 'rich']),
-    )
-    .addOption(new Option('--log-level <level>', 'The least that is worth a line').choices(LOG_LEVELS))
-    .option('-q, --quiet', 'Only warnings, errors, the address and how each task ends');
+  for (const [key, flags] of Object.entries(SETTING_FLAGS)) command.option(flags, SETTINGS[key as SettingKey].help);
+  return command.option('--no-open', 'Do not open the browser.');
 }
 
-export async function setUpBoard(invocation: Invocation, flags: BoardFlags): Promise<BoardSetup> {
-  const { port = 4321, output = 'auto', logLevel = 'info', quiet = false } = flags;
+export async function setUpBoard(invocation: Invocation, { open, ...flags }: BoardFlags): Promise<BoardSetup> {
+  const { settings, problems } = await invocation.settings(flags);
+  // On another port than the one asked for, whatever expects the engine would not find it.
+  const refusal = problems.find(({ source }) => source.startsWith('--') || source.endsWith('_PORT'));
+  if (refusal) throw new SkeinError('invalid', describeProblem(refusal));
+
+  const { port, output, logLevel, quiet } = settings;
   const level = quiet && logLevel !== 'error' ? 'warn' : logLevel;
-  const wantsTable = output === 'rich' || (output === 'auto' && !quiet && !process.env.CI);
   const board = new Board({ level, json: Boolean(invocation.flags().json) });
-  return { board, port, open: flags.open, rich: wantsTable && invocation.onTerminal };
+  for (const problem of problems) board.log(problem.severity === 'error' ? 'error' : 'warn', describeProblem(problem));
+  const wantsTable = output === 'rich' || (output === 'auto' && !quiet && !process.env.CI);
+  return { board, port, open, rich: wantsTable && invocation.onTerminal };
 }

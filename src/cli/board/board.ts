@@ -5,8 +5,8 @@ import { asText } from '../terminal/text.ts';
 import { describeChanges, describeCost, doing, joinFacts } from '../views/task-facts.ts';
 import { taskHeadline } from '../views/task.ts';
 
-export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
-export type LogLevel = (typeof LOG_LEVELS)[number];
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+type LogLevel = (typeof LOG_LEVELS)[number];
 
 const LEVEL_STYLES = { debug: 'dim', info: 'dim', warn: 'yellow', error: 'red' } as const;
 

@@ -3,12 +3,13 @@ import { messageOf } from '../../domain/errors.ts';
 import { UNSETTLED_STATUSES } from '../../domain/task-status.ts';
 import { engineReturn } from '../follow/engine-return.ts';
 import type { Invocation } from '../invocation.ts';
+import { allTasks } from '../task-pages.ts';
 import { counted } from '../terminal/text.ts';
 import { describeFindings } from '../views/findings.ts';
 import type { BoardSetup } from './board-flags.ts';
 import type { Board } from './board.ts';
 import { greet } from './greeting.ts';
-import { onLeave } from './leave-signals.ts';
+import { onLeave } from '../leave-signals.ts';
 
 /** Shows an engine that runs in another process, starting one if need be. Leaving stops nothing. */
 export async function joinEngine(invocation: Invocation, setup: BoardSetup): Promise<void> {
@@ -53,14 +54,9 @@ export async function joinEngine(invocation: Invocation, setup: BoardSetup): Pro
 /** Tasks may have begun or ended while no stream was open. */
 async function refill(invocation: Invocation, board: Board): Promise<void> {
   const unseen = new Set(board.unsettled.map(({ id }) => id));
-  let cursor: string | undefined;
-  do {
-    const page = await invocation.call('tasks.list', { status: [...UNSETTLED_STATUSES], cursor });
-    for (const task of page.items.toReversed()) {
-      unseen.delete(task.id);
-      board.onTask(task);
-    }
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
+  for (const task of (await allTasks(invocation, { status: [...UNSETTLED_STATUSES] })).toReversed()) {
+    unseen.delete(task.id);
+    board.onTask(task);
+  }
   for (const id of unseen) await invocation.call('tasks.get', { id }).then(board.onTask, () => board.onRemoved(id));
 }

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { setUpBoard, withBoardFlags, type BoardFlags } from '../board/board-flags.ts';
 import { greet } from '../board/greeting.ts';
-import { onLeave } from '../board/leave-signals.ts';
+import { onLeave } from '../leave-signals.ts';
 import type { Invocation } from '../invocation.ts';
 import { counted } from '../terminal/text.ts';
 

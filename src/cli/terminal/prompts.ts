@@ -1,5 +1,4 @@
 import { confirm, isCancel, multiselect, select, settings, text } from '@clack/prompts';
-import { SkeinError } from '../../domain/errors.ts';
 import type { Answer, Ask, Question } from '../../domain/request.ts';
 import { asLine, asText } from './text.ts';
 
@@ -20,10 +19,8 @@ export async function promptForAnswer(ask: Ask, signal?: AbortSignal): Promise<A
   return { kind: 'question', answers };
 }
 
-export async function requireConsent(message: string): Promise<void> {
-  if ((await confirm({ message, initialValue: false })) !== true) {
-    throw new SkeinError('forbidden', 'Not confirmed, so nothing was changed');
-  }
+export async function promptToConfirm(message: string): Promise<boolean> {
+  return (await confirm({ message, initialValue: false })) === true;
 }
 
 async function promptForApproval(signal?: AbortSignal): Promise<Answer | null> {

@@ -23,7 +23,7 @@ interface Measured<Row> extends Column<Row> {
 
 /** Aligned lines, the titles first. Into a pipe nothing is cut. */
 export function table<Row>(
-  columns: readonly Column<Row>[],
+  columns: readonly Column<NoInfer<Row>>[],
   rows: readonly Row[],
   width: number = process.stdout.isTTY ? process.stdout.columns : Infinity,
 ): string[] {

@@ -1,8 +1,16 @@
+import type { Page } from '../../domain/task-requests.ts';
 import type { TaskSummary } from '../../domain/task.ts';
 import { paint } from '../terminal/output.ts';
 import { table, type Column } from '../terminal/table.ts';
 import { asLine } from '../terminal/text.ts';
 import { describeCost, doing, elapsed, lineCounts, statusWord } from './task-facts.ts';
+
+export function taskPage({ items, total, nextCursor }: Page<TaskSummary>, whenEmpty: string): string[] {
+  if (items.length === 0) return [whenEmpty];
+  const more =
+    nextCursor === null ? [] : [paint('dim', `${items.length} of ${total}. For more, add --cursor ${nextCursor}`)];
+  return [...taskTable(items), ...more];
+}
 
 export function taskTable(tasks: readonly TaskSummary[]): string[] {
   const manyProjects = new Set(tasks.map(({ project }) => project)).size > 1;

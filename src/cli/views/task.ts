@@ -26,7 +26,6 @@ export function taskHeadline(task: TaskSummary): string {
 /** Where a task stands, and what to type next. */
 export function taskOutcome(task: TaskSummary, invocation: Invocation, more: Field[] = []): string[] {
   const request = openRequest(task);
-  const next = nextCommands(task).map(invocation.suggest, invocation);
   return [
     taskHeadline(task),
     ...fields([
@@ -41,8 +40,12 @@ export function taskOutcome(task: TaskSummary, invocation: Invocation, more: Fie
     ]),
     ...(request ? ['', ...describeAsk(request.ask)] : []),
     '',
-    ...next.map((command) => `  ${paint('cyan', command)}`),
+    ...nextSteps(task, invocation),
   ];
+}
+
+export function nextSteps(task: TaskSummary, invocation: Invocation): string[] {
+  return nextCommands(task).map((words) => `  ${paint('cyan', invocation.suggest(words))}`);
 }
 
 export function taskDetails(task: Task, invocation: Invocation): string[] {

@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import type { Task } from '../../domain/task.ts';
+import { Deriver } from '../derive.ts';
+import type { Invocation } from '../invocation.ts';
+import { paint, report, say } from '../terminal/output.ts';
+import { table } from '../terminal/table.ts';
+import { asLine, asText } from '../terminal/text.ts';
+import { elapsed } from '../views/task-facts.ts';
+import { taskPage } from '../views/task-table.ts';
+import { nextSteps, taskDetails, taskHeadline } from '../views/task.ts';
+import { defineAnswer } from './task-answer.ts';
+import { defineDiff } from './task-diff.ts';
+import { defineLog, defineWait } from './task-log.ts';
+
+export function define(program: Command, invocation: Invocation): void {
+  const tasks = new Deriver(program.command('tasks').description('List, follow, steer and undo tasks'), invocation);
+  const print = (task: Task) => [taskHeadline(task), ...nextSteps(task, invocation)];
+
+  const list = tasks.declare('list', 'tasks.list', {});
+  list.command.option('-a, --all', "Every project's tasks").action(async ({ all }: { all?: true }) => {
+    const page = await invocation.call('tasks.list', await list.input({ everywhere: all }));
+    report(page, () => say(...taskPage(page, `No tasks. Start one: ${invocation.suggest('run "…"')}`)));
+  });
+  tasks.routine('show', 'tasks.get', { positional: ['id'], print: (task) => taskDetails(task, invocation) });
+  defineWait(tasks, invocation);
+  defineLog(tasks, invocation);
+  defineDiff(tasks, invocation);
+  tasks.routine('send', 'tasks.send', { positional: ['id', 'text'], print });
+  defineAnswer(tasks, invocation, print);
+  for (const verb of ['cancel', 'continue', 'accept', 'update'] as const) {
+    tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });
+  }
+  tasks.routine('notes', 'tasks.notes', {
+    positional: ['id'],
+    print: ({ notes }) => [asText(notes.trim()) || paint('dim', 'No notes.')],
+  });
+  tasks.routine('checkpoints', 'tasks.checkpoints', {
+    positional: ['id'],
+    print: ({ items }) =>
+      table(
+        [
+          { title: 'TURN', cell: ({ turn }) => `${turn}`, right: true },
+          { title: 'AGE', cell: ({ at }) => elapsed(at), right: true },
+          { title: 'STEP', cell: ({ step }) => asLine(step ?? ''), optional: true },
+          { title: 'SUMMARY', cell: ({ summary }) => asLine(summary), flexible: true },
+        ],
+        items,
+      ),
+  });
+  tasks.routine('rewind', 'tasks.rewind', {
+    positional: ['id', 'turn'],
+    print: (task) => [
+      taskHeadline(task),
+      `Rewound. To undo that, rewind again: ${invocation.suggest(`tasks checkpoints ${task.id}`)}`,
+    ],
+  });
+  tasks.routine('fork', 'tasks.fork', { positional: ['id', 'turn', 'text'], print });
+  for (const verb of ['archive', 'delete', 'restore'] as const) {
+    tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });
+  }
+}
