@@ -18,7 +18,8 @@ export interface GlobalFlags {
 
 /** One use of the command: where it acts, who is watching, and its way to the engine. */
 export class Invocation {
-  readonly args: readonly string[];
+  /** What was typed before any `--`. */
+  readonly ownArgs: readonly string[];
   readonly wantsHelp: boolean;
   /** Empty until the arguments are parsed. */
   readonly flags: () => GlobalFlags;
@@ -26,8 +27,8 @@ export class Invocation {
   readonly idempotencyKey: string = `${process.pid}-${Date.now()}-${Math.random().toString(36).slice(2)}`;
   #connection: Promise<Connection> | undefined;
 
-  constructor({ args, wantsHelp, flags }: Pick<Invocation, 'args' | 'wantsHelp' | 'flags'>) {
-    this.args = args;
+  constructor({ ownArgs, wantsHelp, flags }: Pick<Invocation, 'ownArgs' | 'wantsHelp' | 'flags'>) {
+    this.ownArgs = ownArgs;
     this.wantsHelp = wantsHelp;
     this.flags = flags;
   }

@@ -41,7 +41,7 @@ export async function runCommandLine(args: string[]): Promise<void> {
       .parseOptions(args).operands;
     const wantsHelp = name === 'help' || ownArgs.some((arg) => HELP_FLAGS.includes(arg));
     const chosen = name ?? (wantsHelp ? 'help' : 'start');
-    const invocation = new Invocation({ args, wantsHelp, flags: () => program.opts<GlobalFlags>() });
+    const invocation = new Invocation({ ownArgs, wantsHelp, flags: () => program.opts<GlobalFlags>() });
     const module = MODULES.find(({ commands }) => commands.includes(chosen));
     for (const { group, load } of module ? [module] : MODULES) {
       await (await load()).define(program.commandsGroup(`${group}:`), invocation);
