@@ -21,7 +21,7 @@ export class Layer {
   /** `name` is what the user called the setting. */
   add(key: SettingKey, raw: unknown, place: Place, name: string = key): void {
     const parsed = SETTINGS[key].type.schema.safeParse(raw);
-    if (parsed.success) this.entries.push({ key, value: parsed.data, ...place });
+    if (parsed.success) this.entries.push({ ...place, key, value: parsed.data });
     else this.reject(key, place, mismatchMessage(name, SETTINGS[key].type, raw));
   }
 
@@ -33,7 +33,7 @@ export class Layer {
   /** What the layer wanted is unknown, and may have been stricter than the layers under it. */
   failSafe(key: SettingKey, place: Place): void {
     const { safest } = SETTINGS[key];
-    if (safest !== undefined) this.entries.push({ key, value: safest, ...place });
+    if (safest !== undefined) this.entries.push({ ...place, key, value: safest });
   }
 
   report(severity: Problem['severity'], place: Place, message: string): void {

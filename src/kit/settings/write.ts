@@ -1,9 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { applyEdits, modify } from 'jsonc-parser';
+import type { Node } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { SkeinError } from '../../domain/errors.ts';
 import { describeProblem } from '../../domain/problem.ts';
+import { withoutProperty, withProperty } from '../text/edit-json.ts';
 import { parseJsonObject, propertiesOf } from '../text/json-file.ts';
 import { refuseLinks } from '../text/links.ts';
 import { didYouMean, quoted } from '../text/suggest.ts';
@@ -26,14 +27,10 @@ export interface SettingChange {
 export function writeSetting({ file, scope, key, text }: SettingChange): void {
   const value = text === null ? undefined : validate(scope, key, text);
   if (scope === 'project') refuseLinks(dirname(file), file);
-  const { before, isPresent } = readForChange(file, key);
-  if (value === undefined && !isPresent) {
-    if (isSettingKey(key)) return;
-    throw unknownSetting(key);
-  }
-  const indent = /^[ \t]+(?=")/m.exec(before)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
-  const after = applyEdits(before, modify(before, [key], value, { formattingOptions }));
+  const { before, object } = readForChange(file, key);
+  const after = value === undefined ? withoutProperty(before, object, key) : withProperty(before, object, key, value);
+  if (after === before && !isSettingKey(key)) throw unknownSetting(key);
+  if (after === before) return;
   mkdirSync(dirname(file), { recursive: true, mode: scope === 'user' ? 0o700 : 0o777 });
   writeFileAtomic.sync(file, after);
 }
@@ -50,13 +47,14 @@ function validate(scope: Scope, key: string, text: string): Written {
   return asWritten(key, parsed.data);
 }
 
-function readForChange(file: string, key: string): { before: string; isPresent: boolean } {
+function readForChange(file: string, key: string): { before: string; object: Node } {
   try {
     const text = readUserTextVerbatim(file) ?? '';
-    const object = parseJsonObject(text);
-    const [first, repeat] = propertiesOf(object, text).filter(({ name }) => name === key);
+    const before = parseJsonObject(text) ? text : `${text.trim()}\n{}\n`.trimStart();
+    const object = parseJsonObject(before)!;
+    const [, repeat] = propertiesOf(object, before).filter(({ name }) => name === key);
     if (repeat) throw new FileFault(`${key} is set twice.`, repeat.line);
-    return { before: object ? text : `${text.trim()}\n{}\n`.trimStart(), isPresent: first !== undefined };
+    return { before, object };
   } catch (cause) {
     throw new SkeinError('invalid', `${describeProblem(problemOf(file, cause))} Mend the file first.`, { cause });
   }

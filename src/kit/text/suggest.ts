@@ -31,6 +31,13 @@ const MAX_QUOTED_CHARACTERS = 60;
 
 /** A user's value, short enough for a message. */
 export function quoted(value: unknown): string {
-  const text = JSON.stringify(value) ?? 'nothing';
+  // A YAML alias can make a value hold itself, which JSON cannot say.
+  const seen = new Set<unknown>();
+  const once = (_: string, part: unknown): unknown => {
+    if (typeof part === 'object' && part !== null && seen.has(part)) return '…';
+    seen.add(part);
+    return part;
+  };
+  const text = JSON.stringify(value, once) ?? 'nothing';
   return text.length > MAX_QUOTED_CHARACTERS ? `${text.slice(0, MAX_QUOTED_CHARACTERS)}…` : text;
 }
