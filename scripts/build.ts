@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { build as bundle } from 'rolldown';
 import { build as buildPage } from 'vite';
+import { licenceNotices } from './licence-notices.ts';
 
 // CommonJS, because Node loads its own modules faster and in less memory that way.
 const ENTRIES = { cli: 'src/cli/main.ts', reaper: 'src/system/reaper-main.ts' };
@@ -9,6 +10,9 @@ async function buildCommand(): Promise<void> {
   await bundle({
     input: ENTRIES,
     platform: 'node',
+    // The `main` of jsonc-parser is a UMD file, whose imports no bundler can follow.
+    resolve: { mainFields: ['module', 'main'] },
+    plugins: [licenceNotices()],
     output: {
       dir: 'dist/node',
       cleanDir: true,
@@ -23,5 +27,7 @@ async function buildCommand(): Promise<void> {
 const only = process.argv[2];
 await Promise.all([
   only !== 'web' && buildCommand(),
-  only !== 'node' && existsSync('src/web/vite.config.ts') && buildPage({ configFile: 'src/web/vite.config.ts' }),
+  only !== 'node' &&
+    existsSync('src/web/vite.config.ts') &&
+    buildPage({ configFile: 'src/web/vite.config.ts', plugins: [licenceNotices()], logLevel: 'warn' }),
 ]);
