@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../test/support/folder-with.ts';
 import { initProject } from './init.ts';
-import { loadSkills } from './skills/load.ts';
-import { findWorkflow, loadWorkflows } from './workflows/load.ts';
+import { loadSkills } from './skills/catalog.ts';
+import { findWorkflow, loadWorkflows } from './workflows/catalog.ts';
 
 const WORKFLOW = '.skein/workflows/build-and-check.yaml';
 const SKILL = '.skein/skills/house-rules.md';

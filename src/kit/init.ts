@@ -1,10 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { hasCode } from '../domain/errors.ts';
-import { loadSkills } from './skills/load.ts';
+import { loadSkills } from './skills/catalog.ts';
 import { findTestCommand } from './test-command.ts';
 import { refuseLinks } from './text/links.ts';
-import { loadWorkflows } from './workflows/load.ts';
+import { loadWorkflows } from './workflows/catalog.ts';
 
 const WORKFLOW_NAME = 'build-and-check';
 const SKILL_NAME = 'house-rules';

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { folderWith, SAVED_AS, type Files } from '../../../test/support/folder-with.ts';
 import { Workflow } from '../../domain/workflow.ts';
-import { DEFAULT_WORKFLOW_NAME, findWorkflow, loadWorkflows } from './load.ts';
+import { DEFAULT_WORKFLOW_NAME, findWorkflow, loadWorkflows } from './catalog.ts';
 
 const FILE = '.skein/workflows/w.yaml';
 const SKILLS = ['lint', 'lint-2', 'house-rules'].map((name) => ({

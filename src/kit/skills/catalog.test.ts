@@ -2,7 +2,7 @@ import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { folderWith, SAVED_AS, type Files } from '../../../test/support/folder-with.ts';
 import { findSkill } from './find.ts';
-import { loadSkills } from './load.ts';
+import { loadSkills } from './catalog.ts';
 
 const OWN = 'repo/.skein/skills';
 
