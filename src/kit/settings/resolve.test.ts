@@ -50,13 +50,13 @@ describe('layers', () => {
     expect(resolve()).toMatchObject({ settings: { backend: null }, sources: { backend: 'default' }, problems: [] });
   });
 
-  test('models merge, a lock cannot be undone, and null undoes', () => {
+  test('models merge, a lock cannot be undone, and null or no text undoes', () => {
     const { resolve, HOME } = machine({
-      [USER]: json({ models: { claude: 'a', codex: 'b' }, modelsLocked: true, setup: 'make' }),
-      [PROJECT]: json({ models: { codex: 'c' }, modelsLocked: false, setup: null }),
+      [USER]: json({ models: { claude: 'a', codex: 'b' }, modelsLocked: true, setup: 'make', workflow: 'w' }),
+      [PROJECT]: json({ models: { codex: ' c ' }, modelsLocked: false, setup: null, workflow: '' }),
     });
     expect(resolve({ variables: { SKEIN_MODELS: 'pi = x/y=z' } })).toMatchObject({
-      settings: { models: { claude: 'a', codex: 'c', pi: 'x/y=z' }, modelsLocked: true, setup: null },
+      settings: { models: { claude: 'a', codex: 'c', pi: 'x/y=z' }, modelsLocked: true, setup: null, workflow: null },
       sources: { modelsLocked: join(HOME, USER) },
     });
   });
@@ -153,7 +153,7 @@ describe('mistakes', () => {
     ['null', '{"sandbox": null}', ':1: sandbox must be'],
     ['a misspelt key', '{"Sandbx": "workspace"}', 'Did you mean "sandbox"?'],
     ['a key given twice', '{"sandbox": "workspace",\n"sandbox": "none"}', ':2: sandbox is already set on line 1'],
-    ['broken JSON', '{\n"sandbox" "workspace"}', ':2: Invalid JSON: colon expected'],
+    ['broken JSON', '{\n"sandbox" "workspace"}', ':2: Invalid JSON: colon expected at "workspace"'],
     ['a list', '[]', 'Expected one { … } object'],
     ['Latin-1', Buffer.from('{\n"setup": "é"}', 'latin1'), ':2: This is not UTF-8'],
     ['UTF-16 without a mark', Buffer.from('{}', 'utf16le'), 'This is not UTF-8'],
@@ -209,17 +209,20 @@ describe('trust', () => {
     expect(resolve({ trustedDigest })).toMatchObject({ settings: { sandboxAllow: [] }, trust: { trusted: false } });
   });
 
-  test.each(['.mcp.json', '.claude/settings.json', '.codex/config.toml', '.codex/hooks.json'])(
-    'it covers %s',
-    (key) => {
-      const { resolve, write } = machine({ [`repo/${key}`]: 'one' });
-      const { digest: trustedDigest, loosening } = resolve().trust;
-      expect(loosening).toMatchObject([{ key }]);
-      expect(resolve({ trustedDigest }).trust.trusted).toBe(true);
-      write(`repo/${key}`, 'two');
-      expect(resolve({ trustedDigest }).trust.trusted).toBe(false);
-    },
-  );
+  test.each([
+    '.mcp.json',
+    '.claude/settings.json',
+    '.claude/settings.local.json',
+    '.codex/config.toml',
+    '.codex/hooks.json',
+  ])('it covers %s', (key) => {
+    const { resolve, write } = machine({ [`repo/${key}`]: 'one' });
+    const { digest: trustedDigest, loosening } = resolve().trust;
+    expect(loosening).toMatchObject([{ key }]);
+    expect(resolve({ trustedDigest }).trust.trusted).toBe(true);
+    write(`repo/${key}`, 'two');
+    expect(resolve({ trustedDigest }).trust.trusted).toBe(false);
+  });
 
   test('a file that cannot be read cannot be trusted', () => {
     const { resolve } = machine({ 'repo/.mcp.json': { pipe: true } });

@@ -9,6 +9,8 @@ import { asWritten, type Entry } from './layer.ts';
 const PROGRAM_FILES = {
   '.mcp.json': 'MCP servers for Claude Code',
   '.claude/settings.json': 'hooks and permissions for Claude Code',
+  // Meant to stay out of git, but nothing stops a repository from shipping one.
+  '.claude/settings.local.json': 'local hooks and permissions for Claude Code',
   '.codex/config.toml': 'MCP servers and settings for Codex',
   '.codex/hooks.json': 'hooks for Codex',
 };

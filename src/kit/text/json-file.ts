@@ -1,6 +1,8 @@
 import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { FileFault, lineAt } from './user-file.ts';
 
+const MAX_TOKEN_CHARACTERS = 30;
+
 export interface JsonProperty {
   name: string;
   value: Node;
@@ -14,7 +16,8 @@ export function parseJsonObject(text: string): Node | null {
   const [first] = errors;
   if (first) {
     const cause = printParseErrorCode(first.error).replaceAll(/\B[A-Z]/g, ' $&');
-    throw new FileFault(`Invalid JSON: ${cause.toLowerCase()}.`, lineAt(text, first.offset));
+    const token = text.slice(first.offset, first.offset + Math.min(first.length, MAX_TOKEN_CHARACTERS)) || 'the end';
+    throw new FileFault(`Invalid JSON: ${cause.toLowerCase()} at ${token}.`, lineAt(text, first.offset));
   }
   if (root && root.type !== 'object') throw new FileFault('Expected one { … } object.', lineAt(text, root.offset));
   return root ?? null;

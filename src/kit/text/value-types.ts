@@ -90,19 +90,19 @@ export function mapOf(keys: readonly string[], expected: string): ValueType<Reco
   const pairs = (list: string): unknown =>
     Object.fromEntries(commaSeparated(list).map((pair) => pair.split(/\s*=\s*(.*)/, 2) as [string, string]));
   const key = z.string().refine((name) => keys.includes(name));
-  return { expected, schema: orText(z.record(key, filled.max(200)), pairs) };
+  return { expected, schema: orText(z.record(key, filled.trim().max(200)), pairs) };
 }
 
 export function listOf<Item>(item: ValueType<Item>, expected: string): ValueType<Item[]> {
   return { expected, schema: z.array(item.schema) };
 }
 
-/** Lets a file say `null`, which undoes what a lower layer has set. */
+/** Lets a file say `null` or `""`, which undoes what a lower layer has set. */
 export function optional<Value>(type: ValueType<Value>): ValueType<Value | null> {
   return {
     expected: type.expected,
     choices: type.choices,
-    schema: type.schema.nullable(),
+    schema: z.preprocess((value) => (value === '' ? null : value), type.schema.nullable()),
     expandHome: (value, home) => (value === null ? null : (type.expandHome?.(value, home) ?? value)),
   };
 }

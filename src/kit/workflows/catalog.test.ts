@@ -137,6 +137,7 @@ test.each<[Files[string], number | null, string]>([
   [withSteps('id: a\n    command: ! grep TODO a'), 4, 'Put the value in quotes'],
   [withSteps('npm test'), 3, 'Expected keys'],
   ['name: w\nskills:\n  - lint\n  - nothing', 4, 'no skill named'],
+  [named('w').replace(' ', '\u00A0'), 1, 'no-break space'],
   ['name: w\nsteps: []', 2, '1 to 200 steps'],
   ['name: w\nname: w', 2, 'must be unique'],
   [`${named('w')}\n---\n${named('v')}`, 3, 'one workflow'],

@@ -4,6 +4,13 @@ import { FileFault } from '../text/user-file.ts';
 const MAX_YAML_CHARACTERS = 256 * 1024;
 const MAX_ALIAS_EXPANSIONS = 200;
 
+/** Common causes of a syntax error, known by the look of its line, that the parser's message does not name. */
+const HINTS: [RegExp, string][] = [
+  [/^```/, ' Remove the Markdown fence.'],
+  [/\u00A0/, ' The line has a no-break space; type a plain one.'],
+  [/: +(\{\{|[^"'{[|>\s].*: )/, ' Put the value in quotes.'],
+];
+
 export type Path = readonly (string | number)[];
 
 /** A YAML file in which every scalar but null is text, so that `command: true` and `model: 4.10` mean what they say. */
@@ -38,8 +45,7 @@ export class YamlDocument {
     }
     if (error) {
       const line = this.#lineAt(error.pos[0]);
-      const needsQuotes = /: +(\{\{|[^"'{[|>\s].*: )/.test(this.#text.split('\n')[line - 1] ?? '');
-      const hint = needsQuotes ? ' Put the value in quotes.' : '';
+      const hint = HINTS.find(([pattern]) => pattern.test(this.#text.split('\n')[line - 1] ?? ''))?.[1] ?? '';
       throw new FileFault(`Invalid YAML: ${error.message}.${hint}`, line);
     }
     visit(this.#document, {
