@@ -1,0 +1,95 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import manifest from '../../package.json' with { type: 'json' };
+import { folderWith, type Files } from '../support/folder-with.ts';
+import { CHECKOUT, run, userShell } from './outside.ts';
+
+/** Only the first Node is made to look old, since a relaunch does not pass on its flags. */
+const AS_OLD_NODE = ['--require', './old-node.cjs'];
+const CHECKOUT_NODE = { 'node_modules/node/bin/node': { link: process.execPath } };
+
+/** The real launcher, in front of a bundle that does what a test needs. */
+function packageWith(bundle: string | null, files: Files = {}) {
+  const folder = folderWith({
+    'package.json': JSON.stringify(manifest),
+    'old-node.cjs': "Object.defineProperty(process.versions, 'node', { value: '22.18.0' });",
+    ...(bundle === null ? {} : { 'dist/node/cli.cjs': bundle }),
+    ...files,
+  });
+  cpSync(join(CHECKOUT, 'bin'), join(folder, 'bin'), { recursive: true });
+  const skein = (flags: string[], args: string[], variables = {}) =>
+    run([process.execPath, ...flags, 'bin/skein.js', ...args], folder, { SKEIN_HOME: 'state', ...variables });
+  return { folder, skein };
+}
+
+async function startRelaunched(bundle: string) {
+  const { folder } = packageWith(
+    `${bundle}; console.log('up'); setTimeout(() => console.log('outlived'), 30_000)`,
+    CHECKOUT_NODE,
+  );
+  const launcher = spawn(process.execPath, [...AS_OLD_NODE, 'bin/skein.js'], { cwd: folder, env: userShell });
+  let output = '';
+  launcher.stdout.on('data', (chunk) => (output += chunk));
+  await once(launcher.stdout, 'data');
+  return { launcher, ended: once(launcher, 'close').then(([code, signal]) => ({ code, signal, output })) };
+}
+
+test('--version needs neither the bundle nor a newer Node', async () => {
+  const { skein } = packageWith(null);
+  expect(await skein(AS_OLD_NODE, ['--version'])).toEqual({ stdout: `${manifest.version}\n`, stderr: '' });
+  expect(JSON.parse((await skein([], ['--json', '--version'])).stdout)).toEqual({ version: manifest.version });
+  await expect(skein([], ['run', '--version'])).rejects.toThrow('npm run build');
+});
+
+test("only SQLite's warning is kept quiet", async () => {
+  const { skein } = packageWith(`
+    process.emitWarning('SQLite is an experimental feature and might change at any time', 'ExperimentalWarning');
+    process.emitWarning('Something else');`);
+  const { stderr } = await skein([], []);
+  expect(stderr).toContain('Something else');
+  expect(stderr).not.toContain('SQLite');
+});
+
+test('an old Node says so in one line, and hands on the arguments and the exit code', async () => {
+  const { skein } = packageWith('console.log(process.argv.slice(2).join("|")); process.exitCode = 3', CHECKOUT_NODE);
+  await expect(skein(AS_OLD_NODE, ['run', 'two words'])).rejects.toMatchObject({
+    code: 3,
+    stdout: 'run|two words\n',
+    stderr: expect.stringMatching(/^Skein needs Node 22.19 or later and this is 22.18.0.*\n$/),
+  });
+});
+
+test.each(['SIGINT', 'SIGTERM', 'SIGHUP'] as const)('%s reaches the relaunched command', async (signal) => {
+  const { launcher, ended } = await startRelaunched(`process.on('${signal}', () => process.exit(7))`);
+  launcher.kill(signal);
+  expect(await ended).toMatchObject({ code: 7 });
+});
+
+test.each(['SIGTERM', 'SIGKILL'] as const)('%s, unhandled, ends both processes', async (signal) => {
+  const { launcher, ended } = await startRelaunched('');
+  launcher.kill(signal);
+  expect(await ended).toEqual({ code: null, signal, output: 'up\n' });
+});
+
+test(
+  'commands that race fetch one Node into the state folder, and later ones need no npm',
+  { timeout: 300_000 },
+  async () => {
+    const { folder, skein } = packageWith('console.log(process.versions.node)');
+    const args = ['--state=elsewhere'];
+    const results = await Promise.all([skein(AS_OLD_NODE, args), skein(AS_OLD_NODE, args)]);
+    results.push(await skein(AS_OLD_NODE, args, { PATH: '' }));
+    expect(results.map(({ stdout }) => stdout.trim())).toEqual(Array(3).fill(manifest.devDependencies.node));
+    expect(readdirSync(join(folder, 'elsewhere/node'))).toHaveLength(1);
+    expect(statSync(join(folder, 'elsewhere')).mode & 0o777).toBe(0o700);
+  },
+);
+
+test('a failed fetch names the fix and leaves nothing behind', async () => {
+  const { folder, skein } = packageWith('');
+  await expect(skein(AS_OLD_NODE, [], { PATH: '' })).rejects.toThrow(/npm could not fetch.*\nInstall a newer Node/);
+  expect(readdirSync(join(folder, 'state/node'))).toEqual([]);
+});
