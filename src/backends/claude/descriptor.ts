@@ -1,0 +1,49 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../../system/child.ts';
+import type { Backend } from '../backend.ts';
+
+const OWN_VARIABLE =
+  /^(?:ANTHROPIC_|CLAUDE_|MCP_|BASH_(?:DEFAULT|MAX)_|MAX_(?:THINKING|MCP_OUTPUT)_TOKENS$|API_TIMEOUT_MS$|ENABLE_TOOL_SEARCH$|DISABLE_(?:AUTOUPDATER|TELEMETRY|ERROR_REPORTING|PROMPT_CACHING))/;
+
+/** What a running Claude Code sets for its commands and hooks. A task that inherited it would pass for part of that session. */
+const SET_BY_A_PARENT =
+  /^CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE|JOB_DIR|PLUGIN_(?:ROOT|DATA)|AGENT_SDK_\w+|CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|\w*SESSION\w*|MESSAGING_\w+|REMOTE\w*|BRIDGE_\w+|\w+_FILE_DESCRIPTOR))$/;
+
+const CLOUD_VARIABLES: Record<string, RegExp> = {
+  CLAUDE_CODE_USE_BEDROCK: /^AWS_/,
+  CLAUDE_CODE_USE_VERTEX: /^(?:GOOGLE_|GCLOUD_|CLOUDSDK_|VERTEX_REGION_|CLOUD_ML_REGION$)/,
+  CLAUDE_CODE_USE_FOUNDRY: /^AZURE_/,
+};
+
+function ownsVariable(name: string, environment: Environment): boolean {
+  if (OWN_VARIABLE.test(name)) return !SET_BY_A_PARENT.test(name);
+  return Object.entries(CLOUD_VARIABLES).some(
+    ([flag, names]) => /^(?:1|true|yes|on)$/i.test(environment[flag] ?? '') && names.test(name),
+  );
+}
+
+export const claude: Backend = {
+  id: 'claude',
+  label: 'Claude Code',
+  can: { steer: true, images: true, cost: true, fork: true, pinnedHooks: true },
+  cli: {
+    command: 'claude',
+    installCommand: 'npm install -g @anthropic-ai/claude-code',
+    loginCommand: 'claude auth login',
+    ownsVariable,
+    configHome: (environment) => environment.CLAUDE_CONFIG_DIR || join(environment.HOME ?? homedir(), '.claude'),
+    protectedInHome: [
+      { path: 'settings.json', placeholder: '{}\n' },
+      { path: 'settings.local.json', placeholder: '{}\n' },
+      // It lists MCP servers, and lives here when CLAUDE_CONFIG_DIR is set.
+      { path: '.claude.json', placeholder: '{}\n' },
+      { path: 'CLAUDE.md', placeholder: '' },
+      ...['hooks', 'plugins', 'skills', 'commands', 'agents', 'rules', 'output-styles', 'workflows', 'local'].map(
+        (path) => ({ path }),
+      ),
+    ],
+    protectedInCheckout: [{ path: '.claude' }, { path: '.mcp.json', placeholder: '{ "mcpServers": {} }\n' }],
+  },
+  load: async () => (await import('./driver.ts')).driver,
+};

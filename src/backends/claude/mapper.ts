@@ -1,0 +1,108 @@
+import type { AgentEvent } from '../../domain/event.ts';
+import { NO_USAGE } from '../../domain/usage.ts';
+import type { FailureCause, TurnEnd } from '../backend.ts';
+import { causeOfStatus } from '../common/turn-failure.ts';
+import { usageEvents } from '../common/usage.ts';
+import { amount, text, texts, unknownEvent, warning, wires, type Mapped, type Wire } from '../common/wire.ts';
+import { mapAssistant, mapStreamEvent, mapToolResults } from './map-content.ts';
+import type { ClaudeState } from './state.ts';
+import { usageOfResult } from './usage.ts';
+
+const IRRELEVANT = new Set([
+  'auth_status',
+  'keep_alive',
+  'prompt_suggestion',
+  'rate_limit_event',
+  'tool_progress',
+  'tool_use_summary',
+]);
+
+export function mapMessage(state: ClaudeState, message: Wire): Mapped<ClaudeState> {
+  switch (message.type) {
+    case 'stream_event':
+      return mapStreamEvent(state, message);
+    case 'assistant':
+      return mapAssistant(state, message);
+    case 'user':
+      return mapToolResults(state, message);
+    case 'system':
+      return { state: afterSystemMessage(state, message), events: noticesOf(message) };
+    case 'command_lifecycle': {
+      const unread = state.unread.filter((id) => message.state === 'queued' || id !== message.command_uuid);
+      // Taking up a message is the start of work, whatever was said before.
+      return {
+        state: { ...state, acknowledges: true, unread, busy: state.busy || message.state === 'started' },
+        events: [],
+      };
+    }
+    case 'result':
+      return mapResult(state, message);
+    default:
+      return { state, events: IRRELEVANT.has(text(message.type)) ? [] : [unknownEvent(message)] };
+  }
+}
+
+function afterSystemMessage(state: ClaudeState, message: Wire): ClaudeState {
+  switch (message.subtype) {
+    case 'init':
+      return { ...state, sessionId: text(message.session_id) };
+    case 'session_state_changed':
+      return { ...state, busy: message.state !== 'idle' };
+    case 'background_tasks_changed':
+      return { ...state, backgroundTasks: texts(wires(message.tasks).map((task) => task.task_id)) };
+    default:
+      return state;
+  }
+}
+
+function noticesOf(message: Wire): AgentEvent[] {
+  switch (message.subtype) {
+    case 'init':
+      return wires(message.mcp_servers)
+        .filter(({ status }) => status === 'failed')
+        .map(({ name }) => warning(`The MCP server "${text(name)}" did not start.`));
+    case 'api_retry': {
+      const why = amount(message.error_status) || 'no connection';
+      return [
+        warning(`The model call failed (${why}). Retry ${amount(message.attempt)} of ${amount(message.max_retries)}.`),
+      ];
+    }
+    case 'compact_boundary':
+      return [{ type: 'notice', level: 'info', text: 'The conversation was summarised to fit the context.' }];
+    default:
+      return [];
+  }
+}
+
+function mapResult(state: ClaudeState, result: Wire): Mapped<ClaudeState> {
+  return {
+    state: {
+      ...state,
+      streamed: [],
+      planCalls: [],
+      reported: NO_USAGE,
+      totalCost: amount(result.total_cost_usd),
+      apiError: '',
+      lastResult: endOf(state, result),
+    },
+    events: [
+      ...state.streamed.map((block) => ({ ...block, text: '' })),
+      ...usageEvents(usageOfResult(result, state.totalCost), state.reported),
+    ],
+  };
+}
+
+function endOf({ bookmark, apiError }: ClaudeState, result: Wire): TurnEnd {
+  if (text(result.terminal_reason).startsWith('aborted')) return { outcome: 'interrupted' };
+  // A failed API call also has the subtype "success".
+  if (result.subtype === 'success' && result.is_error !== true) return { outcome: 'completed', bookmark };
+  const message =
+    text(result.result) || texts(result.errors).join('\n') || `Claude Code failed: ${text(result.subtype)}`;
+  return { outcome: 'failed', cause: causeOf(apiError, message, result.api_error_status), message };
+}
+
+function causeOf(apiError: string, message: string, httpStatus: unknown): FailureCause {
+  if (apiError === 'authentication_failed') return 'auth';
+  if (apiError === 'rate_limit' || apiError === 'billing_error') return 'quota';
+  return /^No (?:conversation|message) found/.test(message) ? 'no-session' : causeOfStatus(httpStatus);
+}

@@ -1,0 +1,80 @@
+import { randomUUID } from 'node:crypto';
+import type { SessionRef } from '../../domain/task.ts';
+import type { SessionOptions } from '../backend.ts';
+import type { Protocol } from '../common/cli-session.ts';
+import { isLeaderBridge } from '../common/leader-bridge.ts';
+import { readProjectFile, withInstructions } from '../common/project-files.ts';
+import { isWire, parseJson, warning, wire } from '../common/wire.ts';
+import { LONGEST_WAIT_SECONDS } from '../guard.ts';
+import { restrictsTools } from '../tool-policy.ts';
+import { converse } from './conversation.ts';
+import { dialect, STREAM_JSON } from './dialect.ts';
+import { loadPinnedHooks, PINNED_FOLDER_VARIABLE } from './pinned-hooks.ts';
+
+const INSTRUCTION_FILES = ['CLAUDE.md', '.claude/CLAUDE.md', 'CLAUDE.local.md'];
+
+/** The engine owns worktrees, and decides when a task wakes. */
+const ENGINE_DUTIES = ['EnterWorktree', 'ExitWorktree', 'CronCreate', 'CronDelete', 'CronList', 'ScheduleWakeup'];
+
+const VARIABLES = {
+  CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS: '1',
+  // Together these offer TodoWrite, whose every call holds the whole plan.
+  CLAUDE_CODE_ENABLE_TODO_TOOLS: '1',
+  CLAUDE_CODE_ENABLE_TASKS: '0',
+  // A task tool may wait for the user: it must be neither timed out nor moved to the background.
+  MCP_TOOL_TIMEOUT: String(LONGEST_WAIT_SECONDS * 1000),
+  CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT: '0',
+  CLAUDE_CODE_MCP_AUTO_BACKGROUND_MS: '0',
+};
+
+export async function prepare(options: SessionOptions): Promise<Protocol> {
+  const { cwd, runProjectConfig, pinnedHooks } = options;
+  const [mcpServers, hooks, systemPrompt] = await Promise.all([
+    runProjectConfig ? projectServers(options) : [],
+    pinnedHooks && loadPinnedHooks(pinnedHooks),
+    withInstructions(options.systemPrompt, cwd, runProjectConfig ? [] : INSTRUCTION_FILES),
+  ]);
+  const settings = {
+    sandbox: { enabled: false },
+    // The commands inside a skill's text run without passing any hook.
+    ...(restrictsTools(options) && { disableSkillShellExecution: true }),
+    ...(hooks && { hooks, disableAllHooks: false }),
+  };
+  const flags = {
+    // `bypassPermissions` is refused to root. What this mode still asks is answered on the pipe.
+    '--permission-mode': 'acceptEdits',
+    '--permission-prompt-tool': 'stdio',
+    '--disallowedTools': ENGINE_DUTIES.join(','),
+    '--settings': JSON.stringify(settings),
+    '--setting-sources': runProjectConfig ? null : 'user',
+    '--mcp-config': mcpServers.length > 0 ? JSON.stringify({ mcpServers: Object.fromEntries(mcpServers) }) : null,
+    '--model': options.model,
+    '--effort': options.effort,
+  };
+  return {
+    dialect,
+    args: [
+      ...STREAM_JSON,
+      '--include-partial-messages',
+      '--forward-subagent-text',
+      '--strict-mcp-config',
+      ...Object.entries(flags).flatMap(([flag, value]) => (value === null ? [] : [flag, value])),
+      ...sessionArgs(options.resume),
+    ],
+    variables: { ...VARIABLES, ...(pinnedHooks && { [PINNED_FOLDER_VARIABLE]: pinnedHooks.folder }) },
+    converse: (link) => converse(options, systemPrompt, link),
+  };
+}
+
+function sessionArgs(resume: SessionRef | null): string[] {
+  const fresh = ['--session-id', randomUUID()];
+  if (resume === null) return fresh;
+  if (resume.forkAt === undefined) return ['--resume', resume.id];
+  return ['--resume', resume.id, '--resume-session-at', resume.forkAt, '--fork-session', ...fresh];
+}
+
+async function projectServers({ cwd, host }: SessionOptions): Promise<Array<[string, unknown]>> {
+  const config = parseJson((await readProjectFile(cwd, '.mcp.json')) ?? '{}');
+  if (!isWire(config)) host.emit(warning('.mcp.json is not a JSON object, so none of its servers were started.'));
+  return Object.entries(wire(wire(config).mcpServers)).filter(([name, server]) => !isLeaderBridge(name, server));
+}

@@ -1,0 +1,76 @@
+import type { SessionHost, SessionOptions, TaskTool } from '../backend.ts';
+import { askQuestions, toQuestion } from '../common/ask.ts';
+import { unsupported } from '../common/peer.ts';
+import { callTaskTool } from '../common/task-tools.ts';
+import { text, wire, wires, type Wire } from '../common/wire.ts';
+import { askApproval, guard, hookOutput } from '../guard.ts';
+import { TASK_TOOL_SERVER, usesOf } from './tools.ts';
+
+const METHOD_NOT_FOUND = -32601;
+
+export async function answerRequest(
+  options: SessionOptions,
+  method: string,
+  request: Wire,
+  withdrawn: AbortSignal,
+): Promise<object> {
+  switch (method) {
+    case 'hook_callback': {
+      const { tool_name, tool_input } = wire(request.input);
+      return hookOutput(await guard(options, usesOf(text(tool_name), wire(tool_input)), withdrawn));
+    }
+    case 'can_use_tool':
+      return permit(options.host, text(request.tool_name), wire(request.input), withdrawn);
+    case 'mcp_message': {
+      const message = wire(request.message);
+      return {
+        mcp_response: { jsonrpc: '2.0', id: message.id, ...(await serveTaskTools(options.taskTools, message)) },
+      };
+    }
+    default:
+      throw unsupported(method);
+  }
+}
+
+/** The tool policy has spoken by now, in the hook, which also sees the calls that never come to this prompt. */
+async function permit(host: SessionHost, tool: string, input: Wire, withdrawn: AbortSignal): Promise<object> {
+  if (tool === 'AskUserQuestion') {
+    const questions = wires(input.questions).map(toQuestion);
+    const given = await askQuestions(host, questions, withdrawn);
+    if (given === null) return { behavior: 'deny', message: 'The user did not answer.' };
+    const answers = Object.fromEntries(questions.map(({ question }, index) => [question, given[index]]));
+    return { behavior: 'allow', updatedInput: { ...input, answers } };
+  }
+  if (tool === 'ExitPlanMode') {
+    const subject = text(input.plan) || 'Carry out the plan';
+    const refusal = await askApproval(host, { kind: 'approval', action: 'plan', subject }, withdrawn);
+    if (refusal !== null) return { behavior: 'deny', message: refusal };
+  }
+  return { behavior: 'allow', updatedInput: input };
+}
+
+async function serveTaskTools(tools: readonly TaskTool[], message: Wire): Promise<object> {
+  const params = wire(message.params);
+  switch (message.method) {
+    case 'initialize': {
+      const serverInfo = { name: TASK_TOOL_SERVER, version: '1' };
+      return { result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } };
+    }
+    case 'tools/list': {
+      // Without this, the model sees only their names until it searches for them.
+      const meta = { _meta: { 'anthropic/alwaysLoad': true } };
+      return {
+        result: {
+          tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema, ...meta })),
+        },
+      };
+    }
+    case 'tools/call': {
+      const outcome = await callTaskTool(tools, params.name, params.arguments);
+      return { result: { content: [{ type: 'text', text: outcome.text }], isError: !outcome.ok } };
+    }
+    default:
+      if (message.id === undefined || message.method === 'ping') return { result: {} };
+      return { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
+  }
+}

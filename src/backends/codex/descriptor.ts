@@ -1,0 +1,34 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Backend } from '../backend.ts';
+
+export const REASONING_VARIABLES = ['SKEIN_CODEX_REASONING', 'XEZ_CODEX_REASONING'];
+
+const OWN_VARIABLE = /^(?:OPENAI_|AZURE_OPENAI_|CODEX_)/;
+
+/** What a running Codex sets for its commands. A task that inherited it would pass for part of that session. */
+const SET_BY_A_PARENT = /^CODEX_(?:SANDBOX\w*|\w+_ID|CI|VERSION|MANAGED_\w+|INTERNAL_\w+|PERMISSION_PROFILE)$/;
+
+export const codex: Backend = {
+  id: 'codex',
+  label: 'Codex',
+  can: { steer: true, images: true, cost: false, fork: true, pinnedHooks: false },
+  cli: {
+    command: 'codex',
+    installCommand: 'npm install -g @openai/codex',
+    loginCommand: 'codex login',
+    ownsVariable: (name) =>
+      REASONING_VARIABLES.includes(name) || (OWN_VARIABLE.test(name) && !SET_BY_A_PARENT.test(name)),
+    configHome: (environment) => environment.CODEX_HOME || join(environment.HOME ?? homedir(), '.codex'),
+    protectedInHome: [
+      { path: 'config.toml', placeholder: '' },
+      { path: 'hooks.json', placeholder: '{ "hooks": {} }\n' },
+      { path: '.env', placeholder: '' },
+      { path: 'AGENTS.md', placeholder: '' },
+      { path: 'AGENTS.override.md', placeholder: '' },
+      ...['hooks', 'rules', 'skills', 'plugins', 'prompts', 'agents', 'memories', 'packages'].map((path) => ({ path })),
+    ],
+    protectedInCheckout: [{ path: '.codex' }, { path: '.agents' }],
+  },
+  load: async () => (await import('./driver.ts')).driver,
+};

@@ -1,0 +1,56 @@
+import type { CliContext, Driver, Login, Model } from '../backend.ts';
+import { CliSession } from '../common/cli-session.ts';
+import { inquire, runCli, versionOf } from '../common/inquire.ts';
+import { text, texts, wire, wires, type Wire } from '../common/wire.ts';
+import { appServer, dialect, shakeHands } from './dialect.ts';
+import { prepare } from './protocol.ts';
+
+const MAX_MODELS = 200;
+const KEY_IS_NO_LOGIN =
+  'OPENAI_API_KEY is set, but Codex needs a login. Run: printenv OPENAI_API_KEY | codex login --with-api-key';
+
+export const driver: Driver = { probe, models, open: (options) => new CliSession(options, prepare) };
+
+function callOnce({ launch }: CliContext, method: string, params: object): Promise<Wire> {
+  return inquire(launch(appServer()), dialect, async (peer) => {
+    await shakeHands(peer);
+    return peer.call(method, params);
+  });
+}
+
+async function probe(context: CliContext): Promise<Login> {
+  const [version, account] = await Promise.all([
+    versionOf(context),
+    // Reading a ChatGPT account needs the network, and the stored login does not.
+    callOnce(context, 'account/read', {}).then(payer, () => storedLogin(context)),
+  ]);
+  const loggedIn = account !== null;
+  return {
+    version,
+    loggedIn,
+    account,
+    warning: !loggedIn && context.environment.OPENAI_API_KEY ? KEY_IS_NO_LOGIN : null,
+  };
+}
+
+function payer({ account, requiresOpenaiAuth }: Wire): string | null {
+  const { type, planType, email } = wire(account);
+  if (type === 'chatgpt') return `ChatGPT ${text(planType)} subscription${text(email) && ` (${text(email)})`}`;
+  if (type === 'apiKey') return 'API key';
+  return text(type) || (requiresOpenaiAuth === false ? 'The model provider in config.toml' : null);
+}
+
+async function storedLogin(context: CliContext): Promise<string | null> {
+  const { code, stderr } = await runCli(context, ['login', 'status']);
+  if (code !== 0) return null;
+  return stderr.includes('ChatGPT') ? 'ChatGPT subscription' : 'API key';
+}
+
+async function models(context: CliContext): Promise<Model[]> {
+  const { data } = await callOnce(context, 'model/list', { limit: MAX_MODELS });
+  return wires(data).map((model) => ({
+    id: text(model.id),
+    label: text(model.displayName),
+    efforts: texts(wires(model.supportedReasoningEfforts).map((option) => option.reasoningEffort)),
+  }));
+}

@@ -1,0 +1,43 @@
+import type { Workflow } from '../../domain/workflow.ts';
+import type { Backend } from '../backend.ts';
+import { CHECK_COMMAND } from './check.ts';
+
+const ownWorkflow: Workflow = {
+  name: 'demo',
+  description: 'A scripted agent writes a file, fails a check once and repairs it. No model is called.',
+  file: null,
+  steps: [
+    {
+      id: 'write',
+      name: 'Write (demo)',
+      kind: 'agent',
+      prompt: '{{task}}',
+      skill: null,
+      backend: null,
+      model: null,
+      effort: null,
+      allowedTools: null,
+      bashAllowlist: [],
+      verdictRole: null,
+      claudeSettings: null,
+    },
+    {
+      id: 'check',
+      name: 'Check (demo)',
+      kind: 'check',
+      command: CHECK_COMMAND,
+      heavy: false,
+      resultScope: 'stage',
+      onFail: { retry: 'write', max: 2, retryOn: [] },
+    },
+  ],
+};
+
+export const demo: Backend = {
+  id: 'demo',
+  label: 'Demo (scripted, no model)',
+  cli: null,
+  can: { steer: true, images: false, cost: false, fork: true, pinnedHooks: false },
+  ownWorkflow,
+  load: async () => (await import('./driver.ts')).driver,
+};
