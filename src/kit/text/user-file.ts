@@ -4,7 +4,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { hasCode, messageOf } from '../../domain/errors.ts';
 import type { Problem } from '../../domain/problem.ts';
 
-export const MAX_USER_FILE_BYTES = 1024 * 1024;
+const MAX_USER_FILE_BYTES = 1024 * 1024;
 
 /** Why a whole file cannot be used. */
 export class FileFault extends Error {
