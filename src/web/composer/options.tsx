@@ -1,0 +1,163 @@
+import { Bot, Cpu, Flag, Folder, Gauge, GitBranch, SlidersHorizontal, Workflow } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
+import type { BackendStatus, ProjectDetail } from '../../domain/reports.ts';
+import { useCall } from '../data/use-call.ts';
+import { Button, Picker, Toggle, type Choice } from '../ui/controls.tsx';
+import { pickProject, type Setup } from './use-setup.ts';
+
+const PRIORITIES: Choice[] = [
+  { value: '10', label: 'High priority' },
+  { value: '0', label: 'Normal priority' },
+  { value: '-10', label: 'Low priority' },
+];
+const BACKEND_STATES: Record<BackendStatus['state'], string> = {
+  ready: '',
+  'logged-out': ' (logged out)',
+  missing: ' (not installed)',
+  broken: ' (not working)',
+};
+
+function named(names: readonly string[]): Choice[] {
+  return [...new Set(names)].map((name) => ({ value: name, label: name }));
+}
+
+/** The rarer options stay folded, except those that differ from the default: nothing unusual is sent unseen. */
+export function Options({ setup }: { setup: Setup }): ReactNode {
+  const { projects = [], project, workflows, backends, backend, choices, choose } = setup;
+  const [unfolded, unfold] = useState(false);
+  const workflow = choices.workflow ?? project?.defaults.workflow;
+
+  return (
+    <>
+      {setup.projectId && (
+        <Picker
+          label="Project"
+          icon={Folder}
+          value={setup.projectId}
+          choices={projects.map(({ id, name, missing }) => ({
+            value: id,
+            label: missing ? `${name} (missing)` : name,
+          }))}
+          onPick={pickProject}
+        />
+      )}
+      {workflow && (
+        <Picker
+          label="Workflow"
+          icon={Workflow}
+          value={workflow}
+          choices={named([...workflows.map(({ name }) => name), workflow])}
+          onPick={(name) => choose({ workflow: name })}
+        />
+      )}
+      {backends && (
+        <Picker
+          label="Backend"
+          icon={Bot}
+          value={backend?.id ?? ''}
+          choices={[
+            ...(backend ? [] : [{ value: '', label: 'No agent', disabled: true }]),
+            ...backends.map(({ id, label, state }) => ({ value: id, label: label + BACKEND_STATES[state] })),
+          ]}
+          onPick={(id) => choose({ backend: id, model: undefined, effort: undefined })}
+        />
+      )}
+      {(unfolded || choices.model || choices.effort) && <ModelOptions setup={setup} />}
+      {project?.git && <GitOptions setup={setup} project={project} unfolded={unfolded} />}
+      {(unfolded || choices.priority !== undefined) && (
+        <Picker
+          label="Priority"
+          icon={Flag}
+          value={String(choices.priority ?? 0)}
+          choices={PRIORITIES}
+          onPick={(priority) => choose({ priority: Number(priority) || undefined })}
+        />
+      )}
+      {project && (
+        <Button
+          label="More options"
+          icon={SlidersHorizontal}
+          iconOnly
+          pressed={unfolded}
+          onPress={() => unfold(!unfolded)}
+        />
+      )}
+    </>
+  );
+}
+
+/** Listing models can start the backend's program, so it waits until they are shown. */
+function ModelOptions({ setup: { projectId, backend, choices, choose } }: { setup: Setup }): ReactNode {
+  const input = backend?.state === 'ready' ? { project: projectId, backend: backend.id } : null;
+  const models = useCall('backends.models', input).data?.items ?? [];
+  const { model = '', effort = '' } = choices;
+  const current = models.find(({ id }) => id === model);
+  const efforts = [...(current?.efforts ?? models.flatMap((other) => other.efforts)), ...(effort ? [effort] : [])];
+
+  return (
+    <>
+      <Picker
+        label="Model"
+        icon={Cpu}
+        value={model}
+        choices={[
+          { value: '', label: 'Default model' },
+          ...models.map(({ id, label }) => ({ value: id, label })),
+          ...named(model && !current ? [model] : []),
+        ]}
+        onPick={(id) => choose({ model: id || undefined, effort: undefined })}
+      />
+      {efforts.length > 0 && (
+        <Picker
+          label="Effort"
+          icon={Gauge}
+          value={effort}
+          choices={[{ value: '', label: 'Default effort' }, ...named(efforts)]}
+          onPick={(level) => choose({ effort: level || undefined })}
+        />
+      )}
+    </>
+  );
+}
+
+function GitOptions({
+  setup,
+  project,
+  unfolded,
+}: {
+  setup: Setup;
+  project: ProjectDetail;
+  unfolded: boolean;
+}): ReactNode {
+  const { choices, choose } = setup;
+  const { worktree = project.defaults.worktree, withChanges = false } = choices;
+  const defaultBase = project.defaults.base ?? 'HEAD';
+
+  return (
+    <>
+      {worktree && (
+        <Picker
+          label="Base branch"
+          icon={GitBranch}
+          value={choices.base ?? defaultBase}
+          choices={named([defaultBase, ...project.branches])}
+          onPick={(base) => choose({ base: base === defaultBase ? undefined : base })}
+        />
+      )}
+      {(unfolded || !worktree) && (
+        <Toggle
+          label="Worktree"
+          on={worktree}
+          onToggle={(on) => choose({ worktree: on, base: undefined, withChanges: undefined })}
+        />
+      )}
+      {worktree && (unfolded || withChanges) && (
+        <Toggle
+          label="Uncommitted changes"
+          on={withChanges}
+          onToggle={(on) => choose({ withChanges: on || undefined })}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import { watch } from '../../client/watch.ts';
+import { api, listenForSignIn, useAccess } from './api.ts';
+import { setOffline } from './connection.ts';
+import { useFollowers } from './followers.ts';
+import { forgetTask, refreshTasks, streamedTasks } from './task-store.ts';
+
+const RETRY_AFTER_REFUSAL_MS = 2000;
+
+let stream = new AbortController();
+let reopening: ReturnType<typeof setTimeout> | undefined;
+
+/** Keeps this tab's one event stream open while it is visible. Browsers allow only six connections to a host. */
+export function connect(): void {
+  listenForSignIn();
+  document.addEventListener('visibilitychange', () => reopen());
+  useAccess.subscribe((now, before) => now.signedOut !== before.signedOut && reopen());
+  useFollowers.subscribe(() => reopen());
+  void refreshTasks();
+  reopen();
+}
+
+/** The timer lets several changes share one new connection. */
+function reopen(delayMs = 0): void {
+  stream.abort();
+  clearTimeout(reopening);
+  if (!document.hidden && !useAccess.getState().signedOut) reopening = setTimeout(open, delayMs);
+}
+
+function open(): void {
+  stream = new AbortController();
+  const { signal } = stream;
+  const followers = useFollowers.getState();
+  watch(api, {
+    signal,
+    follow: Object.fromEntries([...followers].map(([id, follower]) => [id, follower.position()])),
+    onOpen() {
+      setOffline(false);
+      void refreshTasks();
+    },
+    onOffline: () => setOffline(true),
+    onTask: (task) => streamedTasks.add(task),
+    onRemoved: forgetTask,
+    onEvent: (id, event) => followers.get(id)?.receive(event),
+  }).catch(() => {
+    if (signal.aborted) return;
+    setOffline(true);
+    reopen(RETRY_AFTER_REFUSAL_MS);
+  });
+}

@@ -1,0 +1,97 @@
+import { create } from 'zustand';
+import { messageOf } from '../../domain/errors.ts';
+import { UNSETTLED_STATUSES, type TaskStatus } from '../../domain/task-status.ts';
+import type { TaskSummary } from '../../domain/task.ts';
+import { api } from './api.ts';
+import { perFrame } from './per-frame.ts';
+
+const LARGEST_PAGE = 500;
+
+/** Each is paged by itself, so that no task that needs attention hides behind pages of finished ones. */
+const LISTS = {
+  unsettled: { status: [...UNSETTLED_STATUSES], pageSize: LARGEST_PAGE },
+  attention: { status: ['review', 'failed'], pageSize: 50 },
+  finished: { status: ['done', 'cancelled'], pageSize: 50 },
+} satisfies Record<string, { status: TaskStatus[]; pageSize: number }>;
+const LIST_NAMES = ['unsettled', 'attention', 'finished'] as const;
+export type ListName = (typeof LIST_NAMES)[number];
+
+export interface Paging {
+  cursor: string | null;
+  read: number;
+  unread: number;
+}
+
+interface TaskStore {
+  tasks: ReadonlyMap<string, TaskSummary>;
+  /** Empty until the lists have been read. */
+  paging: Partial<Record<ListName, Paging>>;
+  error: string | null;
+}
+
+export const useTaskStore = create<TaskStore>(() => ({ tasks: new Map(), paging: {}, error: null }));
+
+/** Tasks that a page shows, whether or not a list has them. */
+export const pinnedTasks = new Set<string>();
+
+let refresh = { controller: new AbortController(), changed: new Set<string>(), removed: new Set<string>() };
+
+export const streamedTasks = perFrame<TaskSummary>((tasks) => keepTasks(tasks, 'stream'));
+
+/** Keeps the higher version. At the same version the stream wins, since live figures change without a new one. */
+export function keepTasks(incoming: readonly TaskSummary[], source: 'stream' | 'reply' = 'reply'): void {
+  const tasks = new Map(useTaskStore.getState().tasks);
+  for (const task of incoming) {
+    const lead = task.version - (tasks.get(task.id)?.version ?? -1);
+    if (refresh.removed.has(task.id)) continue;
+    if (lead > 0 || (lead === 0 && source === 'stream')) tasks.set(task.id, task);
+    refresh.changed.add(task.id);
+  }
+  useTaskStore.setState({ tasks });
+}
+
+export function forgetTask(id: string): void {
+  refresh.removed.add(id);
+  useTaskStore.setState(({ tasks }) => ({ tasks: new Map([...tasks].filter(([other]) => other !== id)) }));
+}
+
+/** Reads the lists again, and drops each task that neither they nor the stream have vouched for since. */
+export async function refreshTasks(): Promise<void> {
+  streamedTasks.flush();
+  refresh.controller.abort();
+  refresh = { controller: new AbortController(), changed: new Set(), removed: new Set() };
+  const { controller, changed } = refresh;
+  try {
+    const pages = await Promise.all(LIST_NAMES.map((name) => readList(name, undefined, controller.signal)));
+    if (controller.signal.aborted) return;
+    keepTasks(pages.flatMap(({ items }) => items));
+    useTaskStore.setState(({ tasks }) => ({
+      tasks: new Map([...tasks].filter(([id]) => changed.has(id) || pinnedTasks.has(id))),
+      paging: Object.fromEntries(pages.map(({ name, paging }) => [name, paging])),
+      error: null,
+    }));
+  } catch (error) {
+    if (!controller.signal.aborted) useTaskStore.setState({ error: messageOf(error) });
+  }
+}
+
+export async function readMoreTasks(name: ListName): Promise<void> {
+  const before = useTaskStore.getState().paging[name];
+  if (!before?.cursor) return;
+  const { items, paging } = await readList(name, before);
+  if (useTaskStore.getState().paging[name] !== before) return;
+  keepTasks(items);
+  useTaskStore.setState((state) => ({ paging: { ...state.paging, [name]: paging } }));
+}
+
+/** Reads the page after `after`, or else from the top as far as the user had scrolled. */
+async function readList(name: ListName, after?: Paging, signal?: AbortSignal) {
+  const { status, pageSize } = LISTS[name];
+  const scrolled = after ? 0 : (useTaskStore.getState().paging[name]?.read ?? 0);
+  const limit = Math.min(Math.max(pageSize, scrolled), LARGEST_PAGE);
+  const query = { status, limit, cursor: after?.cursor ?? undefined };
+  const { items, total, nextCursor } = await api.call('tasks.list', query, signal);
+  const read = (after?.read ?? 0) + items.length;
+  const paging: Paging = { cursor: nextCursor, read, unread: nextCursor ? Math.max(total - read, 1) : 0 };
+  return { name, items, paging };
+}

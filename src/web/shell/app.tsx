@@ -1,0 +1,57 @@
+import './shell.css';
+import { Compass } from 'lucide-react';
+import { useEffect, type ReactNode } from 'react';
+import { Route, Switch } from 'wouter';
+import { Composer } from '../composer/composer.tsx';
+import { useAccess } from '../data/api.ts';
+import { TaskList } from '../tasks/task-list.tsx';
+import { Blank } from '../ui/feedback.tsx';
+import { lazy } from '../ui/lazy.tsx';
+import { SignIn } from './sign-in.tsx';
+import { ToastStack } from './toast-stack.tsx';
+import { TopBar } from './top-bar.tsx';
+
+const PRELOAD_AFTER_MS = 1000;
+
+const loadTaskPage = () => import('../task/task-page.tsx').then((page) => page.TaskPage);
+const TaskPage = lazy(loadTaskPage);
+const WatchPage = lazy(() => import('../watch/watch-page.tsx').then((page) => page.WatchPage));
+const StoragePage = lazy(() => import('../storage/storage-page.tsx').then((page) => page.StoragePage));
+
+export function App(): ReactNode {
+  const signedOut = useAccess((access) => access.signedOut);
+  useEffect(() => {
+    // A failure shows when the page is opened.
+    const timer = setTimeout(() => void loadTaskPage().catch(() => null), PRELOAD_AFTER_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
+  if (signedOut) return <SignIn />;
+  return (
+    <div className="app">
+      <TopBar />
+      <main>
+        <Switch>
+          <Route path="/">
+            <h1 className="unseen">Tasks</h1>
+            <Composer />
+            <TaskList />
+          </Route>
+          <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage id={id} tab={tab} />}</Route>
+          <Route path="/watch">
+            <WatchPage />
+          </Route>
+          <Route path="/storage">
+            <StoragePage />
+          </Route>
+          <Route>
+            <Blank icon={Compass} title="No such page">
+              Nothing lives at this address.
+            </Blank>
+          </Route>
+        </Switch>
+      </main>
+      <ToastStack />
+    </div>
+  );
+}

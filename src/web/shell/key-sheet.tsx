@@ -1,0 +1,50 @@
+import type { ReactNode } from 'react';
+import { Dialog } from '../ui/feedback.tsx';
+import { keyLabel } from '../ui/use-key.ts';
+
+const KEYS: Record<string, [keys: string, action: string][]> = {
+  Anywhere: [
+    ['c', 'New task'],
+    ['j k', 'Next, previous task'],
+    ['h', 'Tasks'],
+    ['w', 'Watch'],
+    ['s', 'Storage'],
+    ['Esc', 'Leave a text box'],
+    ['Alt+Z', 'Undo'],
+    ['?', 'This sheet'],
+  ],
+  'In a task': [
+    ['t d', 'Thread, diff'],
+    ['m', 'Write a message'],
+    ['1 9', 'Pick an answer'],
+    ['Alt+Y Alt+N', 'Allow, deny'],
+    ['Alt+A', 'Accept'],
+    ['Alt+C', 'Continue'],
+    ['Alt+X', 'Stop'],
+    ['r', 'Rewind or fork'],
+    ['n p', 'Next, previous file'],
+    ['v', 'Unified or split'],
+  ],
+};
+
+export function KeySheet({ onClose }: { onClose: () => void }): ReactNode {
+  return (
+    <Dialog title="Keys" onClose={onClose}>
+      <div className="key-sheet">
+        {Object.entries(KEYS).map(([place, bindings]) => (
+          <section key={place}>
+            <h3 className="faint">{place}</h3>
+            {bindings.map(([keys, action]) => (
+              <p key={keys} className="line">
+                <span className="grow">{action}</span>
+                {keys.split(' ').map((key) => (
+                  <kbd key={key}>{keyLabel(key)}</kbd>
+                ))}
+              </p>
+            ))}
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

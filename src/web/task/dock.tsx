@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { isSettled } from '../../domain/task-status.ts';
+import type { TaskSummary } from '../../domain/task.ts';
+import { PromptBox } from '../composer/prompt-box.tsx';
+import { activityOf, StatusIcon } from '../tasks/task-facts.tsx';
+import { Button } from '../ui/controls.tsx';
+import { Callout } from '../ui/feedback.tsx';
+import { useKey } from '../ui/use-key.ts';
+import { changeTask, restoreTask } from './actions.ts';
+import { openRequestOf, RequestCard } from './request-card.tsx';
+
+function placeholderOf(task: TaskSummary): string {
+  const kind = openRequestOf(task)?.ask.kind;
+  if (kind) return kind === 'question' ? 'Answer in your own words' : 'Say what to do instead';
+  return isSettled(task.status) ? 'Ask for a change, or a follow-up' : 'Send the agent a message';
+}
+
+/** What the task needs now, and the one box for talking to it. It stays in view under the thread and the diff. */
+export function Dock({ task }: { task: TaskSummary }): ReactNode {
+  const { id, shelf, status, error } = task;
+  const boxId = `message-${id}`;
+  const request = openRequestOf(task);
+  useKey('m', () => document.getElementById(boxId)?.focus());
+
+  return (
+    <footer className="dock stack">
+      {shelf !== 'active' && (
+        <Callout tone="quiet" actions={<Button label="Restore" onPress={() => restoreTask(task)} />}>
+          This task is in the {shelf}.
+        </Callout>
+      )}
+      {status === 'failed' && error && <Callout tone="bad">{error}</Callout>}
+      {request && <RequestCard key={request.id} taskId={id} request={request} withKeys />}
+      {!request && !isSettled(status) && (
+        <p className="dock-activity line faint">
+          <StatusIcon status={status} />
+          <span className={status === 'running' ? 'clip' : 'verbatim'}>{activityOf(task)}</span>
+        </p>
+      )}
+      {shelf !== 'trash' && (
+        <PromptBox
+          id={boxId}
+          label="Message"
+          placeholder={placeholderOf(task)}
+          sendLabel="Send"
+          project={task.project}
+          onSend={(prompt) => changeTask('tasks.send', { id, ...prompt })}
+        />
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,71 @@
+import './task.css';
+import { SearchX } from 'lucide-react';
+import { useEffect, useState, type ReactNode } from 'react';
+import { hasCode } from '../../domain/errors.ts';
+import { api } from '../data/api.ts';
+import { keepTasks, pinnedTasks, useTaskStore } from '../data/task-store.ts';
+import { useReading } from '../data/use-call.ts';
+import { TaskList } from '../tasks/task-list.tsx';
+import { LiveThread, useThread } from '../thread/thread.tsx';
+import { Blank, Pending } from '../ui/feedback.tsx';
+import { lazy } from '../ui/lazy.tsx';
+import { CheckpointDialog } from './checkpoint-dialog.tsx';
+import { Dock } from './dock.tsx';
+import { TaskHeader } from './task-header.tsx';
+
+const DiffTab = lazy(() => import('../diff/diff-tab.tsx').then((tab) => tab.DiffTab));
+
+interface TaskPageProps {
+  id: string;
+  tab: string | undefined;
+}
+
+export function TaskPage({ id, tab }: TaskPageProps): ReactNode {
+  return (
+    <div className="task-page" data-tab={tab}>
+      <aside aria-label="Other tasks">
+        <TaskList currentId={id} />
+      </aside>
+      <OpenTask key={id} id={id} tab={tab} />
+    </div>
+  );
+}
+
+function OpenTask({ id, tab }: TaskPageProps): ReactNode {
+  const task = useTaskStore(({ tasks }) => tasks.get(id));
+  const thread = useThread(id);
+  const [checkpoint, showCheckpoint] = useState<number>();
+  const reading = useReading(id, async (signal) => {
+    keepTasks([await api.call('tasks.get', { id }, signal)]);
+    return true;
+  });
+  useEffect(() => {
+    pinnedTasks.add(id);
+    return () => void pinnedTasks.delete(id);
+  }, [id]);
+
+  if (!task && (reading.data || hasCode(reading.error, 'not_found', 'invalid'))) {
+    return (
+      <Blank icon={SearchX} title="No such task">
+        The address is wrong, or the task was removed when the trash was emptied.
+      </Blank>
+    );
+  }
+  if (!task) return <Pending what="the task" {...reading} />;
+
+  const showingDiff = tab === 'diff';
+  return (
+    <article>
+      <TaskHeader task={task} showingDiff={showingDiff} onCheckpoints={() => showCheckpoint(task.turns)} />
+      {showingDiff ? (
+        <DiffTab task={task} />
+      ) : (
+        <LiveThread reading={thread} taskId={id} status={task.status} onCheckpoint={showCheckpoint} />
+      )}
+      <Dock task={task} />
+      {checkpoint !== undefined && (
+        <CheckpointDialog task={task} initialTurn={checkpoint} onClose={() => showCheckpoint(undefined)} />
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,47 @@
+import type { TaskSummary } from '../../domain/task.ts';
+import type { ListName, Paging } from '../data/task-store.ts';
+
+type GroupId = 'needs-you' | 'running' | 'queued' | 'done';
+type Order = (a: TaskSummary, b: TaskSummary) => number;
+
+export interface Group {
+  id: GroupId;
+  label: string;
+  /** The list that has more of it. */
+  list: ListName;
+  tasks: TaskSummary[];
+  total: number;
+}
+
+const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+const newestFirst: Order = (a, b) => byText(b.createdAt, a.createdAt);
+const blockedFirst: Order = (a, b) =>
+  Number(b.status === 'waiting') - Number(a.status === 'waiting') || newestFirst(a, b);
+const nextFirst: Order = (a, b) => b.priority - a.priority || byText(a.queuedAt, b.queuedAt);
+
+const GROUPS: { id: GroupId; label: string; list: ListName; order: Order }[] = [
+  { id: 'needs-you', label: 'Needs you', list: 'attention', order: blockedFirst },
+  { id: 'running', label: 'Running', list: 'unsettled', order: newestFirst },
+  { id: 'queued', label: 'Queued', list: 'unsettled', order: nextFirst },
+  { id: 'done', label: 'Done', list: 'finished', order: newestFirst },
+];
+
+function groupOf({ status, hold }: TaskSummary): GroupId {
+  if (status === 'running' || status === 'queued') return status;
+  if (status === 'waiting' && hold?.kind === 'timer') return 'queued';
+  return status === 'done' || status === 'cancelled' ? 'done' : 'needs-you';
+}
+
+/** Sorts tasks by what they need from the user, leaving out empty groups and what was put away. */
+export function groupTasks(all: Iterable<TaskSummary>, paging: Partial<Record<ListName, Paging>>): Group[] {
+  const members = Map.groupBy(
+    [...all].filter(({ shelf }) => shelf === 'active'),
+    groupOf,
+  );
+  return GROUPS.map(({ order, ...group }) => {
+    const tasks = members.get(group.id)?.toSorted(order) ?? [];
+    // Only the queue can outgrow the page that it shares with running tasks.
+    const unread = group.id === 'running' ? 0 : (paging[group.list]?.unread ?? 0);
+    return { ...group, tasks, total: tasks.length + unread };
+  }).filter(({ total }) => total > 0);
+}

@@ -1,0 +1,82 @@
+import { CircleCheck, CircleDashed, CircleDot, CircleQuestionMark, CircleSlash, CircleX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { isStale, type TaskStatus } from '../../domain/task-status.ts';
+import type { TaskSummary } from '../../domain/task.ts';
+import { Badge } from '../ui/controls.tsx';
+import { count, formatBytes } from '../ui/format.ts';
+import { Mark, RUNNING, type MarkStyle } from '../ui/mark.tsx';
+
+export const STATUSES: Record<TaskStatus, MarkStyle & { label: string }> = {
+  queued: { label: 'Queued', icon: CircleDashed, tone: 'quiet' },
+  running: { label: 'Running', ...RUNNING },
+  waiting: { label: 'Waiting', icon: CircleQuestionMark, tone: 'warn' },
+  review: { label: 'Ready for review', icon: CircleDot, tone: 'accent' },
+  done: { label: 'Done', icon: CircleCheck, tone: 'good' },
+  failed: { label: 'Failed', icon: CircleX, tone: 'bad' },
+  cancelled: { label: 'Cancelled', icon: CircleSlash, tone: 'quiet' },
+};
+
+export function StatusIcon({ status }: { status: TaskStatus }): ReactNode {
+  return <Mark {...STATUSES[status]} />;
+}
+
+/** One line on what a task is doing or waiting for. */
+export function activityOf(task: TaskSummary): string {
+  const { status, stopping, requests, error, reason, live, steps } = task;
+  if (stopping) return 'Stopping…';
+  const ask = requests.find(({ answer }) => answer === null)?.ask;
+  if (ask) return ask.kind === 'approval' ? `Approve: ${ask.subject}` : (ask.questions[0]?.question ?? '');
+  if (status === 'failed' && error) return error;
+  if (status === 'running')
+    return reason ?? live?.activity ?? steps.find((step) => step.status === 'running')?.name ?? '';
+  if (status !== 'review') return reason ?? (status === 'done' ? '' : STATUSES[status].label);
+
+  const checks = steps.filter(({ kind }) => kind === 'check');
+  if (checks.some((check) => isStale(check, task))) return 'Files changed since the checks ran';
+  const passed = checks.length > 0 && checks.every((check) => check.status === 'passed');
+  return reason ?? (passed ? `${count(checks.length, 'check')} passed` : STATUSES.review.label);
+}
+
+export function Marks({ task }: { task: TaskSummary }): ReactNode {
+  return (
+    <>
+      {task.backend === 'demo' && (
+        <Badge tone="quiet" hint="A scripted agent: no model is called">
+          Demo
+        </Badge>
+      )}
+      {task.unconfined && (
+        <Badge tone="warn" hint="Some of its commands ran without a sandbox">
+          Unconfined
+        </Badge>
+      )}
+    </>
+  );
+}
+
+export function LineCounts({ additions, deletions }: { additions: number; deletions: number }): ReactNode {
+  return (
+    <span className="line-counts figure">
+      {additions > 0 && (
+        <span className="toned" data-tone="good">
+          +{additions}
+        </span>
+      )}
+      {deletions > 0 && (
+        <span className="toned" data-tone="bad">
+          −{deletions}
+        </span>
+      )}
+    </span>
+  );
+}
+
+export function Load({ task: { live } }: { task: TaskSummary }): ReactNode {
+  if (!live?.memoryMb) return null;
+  return (
+    <span className="figure" title="CPU and memory of all its processes">
+      {live.cpuPercent !== null && `${Math.round(live.cpuPercent)}% · `}
+      {formatBytes(live.memoryMb * 1e6)}
+    </span>
+  );
+}

@@ -1,0 +1,87 @@
+import { createElement, useState, type ReactNode } from 'react';
+import { readTaskFile } from '../data/task-file.ts';
+import { useReading } from '../data/use-call.ts';
+import { Button } from '../ui/controls.tsx';
+import { formatBytes } from '../ui/format.ts';
+import { useThreadActions } from './context.ts';
+
+const SHOWN_CHARACTERS = 20_000;
+const MAX_SHOWN_BYTES = 500_000;
+const MAX_FILE_BYTES = 256_000_000;
+// oxlint-disable-next-line no-control-regex -- terminal escapes begin with a control character
+const TERMINAL_ESCAPE = /\u001b\[[\d;?]*[a-z]/gi;
+const PATCH_TONES: Record<string, string> = { '+': 'good', '-': 'bad' };
+
+interface OutputProps {
+  text: string;
+  /** The task's file that holds all of it. */
+  file?: string;
+  asPatch?: boolean;
+  /** Whether it starts scrolled to its end, and stays there as it grows. */
+  fromEnd?: boolean;
+}
+
+export function Output({ text, file, asPatch, fromEnd }: OutputProps): ReactNode {
+  const { taskId } = useThreadActions();
+  const [whole, setWhole] = useState<{ text: string; size: number }>();
+
+  async function showAll(): Promise<void> {
+    const { blob, size } = file
+      ? await readTaskFile(taskId, file, MAX_SHOWN_BYTES)
+      : { blob: new Blob([text]), size: text.length };
+    setWhole({ text: await blob.slice(0, MAX_SHOWN_BYTES).text(), size });
+  }
+  async function download(): Promise<void> {
+    const blob = file ? (await readTaskFile(taskId, file, MAX_FILE_BYTES)).blob : new Blob([text]);
+    const link = Object.assign(document.createElement('a'), {
+      href: URL.createObjectURL(blob),
+      download: file ?? 'output.txt',
+    });
+    link.click();
+    URL.revokeObjectURL(link.href);
+  }
+
+  const excerpt = fromEnd ? text.slice(-SHOWN_CHARACTERS) : text.slice(0, SHOWN_CHARACTERS);
+  const shown = (whole?.text ?? excerpt).replace(TERMINAL_ESCAPE, '').trimEnd();
+  return (
+    <div className="output">
+      <div className="output-scroller" data-from-end={fromEnd}>
+        {createElement('pre', { className: 'verbatim' }, ...(asPatch && !whole ? patchLines(shown) : [shown]))}
+      </div>
+      {!whole && (file || excerpt !== text) && <Button label="Show all" look="quiet" onPress={showAll} />}
+      {whole && whole.size > MAX_SHOWN_BYTES && (
+        <Button
+          label={`Too long to show. Download ${formatBytes(Math.min(whole.size, MAX_FILE_BYTES))}`}
+          look="quiet"
+          onPress={download}
+        />
+      )}
+    </div>
+  );
+}
+
+function patchLines(patch: string): ReactNode[] {
+  return patch
+    .split('\n')
+    .map((line) => createElement('span', { 'data-tone': PATCH_TONES[line.charAt(0)] }, line || ' '));
+}
+
+export function TaskImage({ file }: { file: string }): ReactNode {
+  const { taskId } = useThreadActions();
+  const [enlarged, enlarge] = useState(false);
+  const { data: url, error } = useReading(
+    file,
+    async (signal) => {
+      const address = URL.createObjectURL((await readTaskFile(taskId, file, MAX_FILE_BYTES, signal)).blob);
+      signal.addEventListener('abort', () => URL.revokeObjectURL(address));
+      return address;
+    },
+    { keepsItselfFresh: true },
+  );
+  if (!url) return <p className="faint">{error ? 'This image could not be read.' : 'Loading an image…'}</p>;
+  return (
+    <button type="button" className="task-image" aria-pressed={enlarged} onClick={() => enlarge(!enlarged)}>
+      <img src={url} alt="Attachment. Press to enlarge" />
+    </button>
+  );
+}

@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { useKey } from './use-key.ts';
+
+interface TabLinkProps {
+  href: string;
+  shortcut: string;
+  current: boolean;
+  children: ReactNode;
+}
+
+export function TabLink({ href, shortcut, current, children }: TabLinkProps): ReactNode {
+  useKey(shortcut, () => navigate(href));
+  return (
+    <Link href={href} className="tab" aria-current={current ? 'page' : undefined} aria-keyshortcuts={shortcut}>
+      {children}
+    </Link>
+  );
+}

@@ -1,0 +1,31 @@
+import { create } from 'zustand';
+import { messageOf } from '../../domain/errors.ts';
+
+const MAX_TOASTS = 3;
+const TOAST_MS = 10_000;
+
+interface Toast {
+  id: number;
+  text: string;
+  failed?: boolean;
+  undo?: () => Promise<unknown>;
+}
+
+export const useToasts = create<readonly Toast[]>(() => []);
+
+let lastId = 0;
+
+export function toast(content: Omit<Toast, 'id'>): void {
+  const id = ++lastId;
+  useToasts.setState((all) => [...all, { ...content, id }].slice(-MAX_TOASTS), true);
+  setTimeout(() => dismissToast(id), TOAST_MS);
+}
+
+export function dismissToast(id: number): void {
+  useToasts.setState((all) => all.filter((other) => other.id !== id), true);
+}
+
+/** Tells the user when the work fails. */
+export async function attempt(work: Promise<unknown>): Promise<void> {
+  await work.catch((error: unknown) => toast({ text: messageOf(error), failed: true }));
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { defineConfig, type Plugin } from 'vite';
+
+/** What the diff viewer can load but is never asked to: every grammar and theme, and the WebAssembly engines. */
+const UNUSED =
+  /^(shiki\/(langs|wasm|engine\/oniguruma)$|@pierre\/(theming\/themes|highlights\/themes\/loader)$|\.\/backends\/highlights\.js$)/;
+const EMPTY = '\0unused';
+
+const trimHighlighter: Plugin = {
+  name: 'trim-highlighter',
+  enforce: 'pre',
+  resolveId: { filter: { id: UNUSED }, handler: () => EMPTY },
+  load: (id) => (id === EMPTY ? 'export {}' : null),
+};
+
+/** The page may have no inline script, so the first paint waits for the module that applies the chosen theme. */
+const paintAfterTheme: Plugin = {
+  name: 'paint-after-theme',
+  transformIndexHtml: {
+    order: 'post',
+    handler: (html) => html.replaceAll('<script type="module"', '<script type="module" blocking="render"'),
+  },
+};
+
+export default defineConfig({
+  root: import.meta.dirname,
+  logLevel: 'warn',
+  plugins: [trimHighlighter, paintAfterTheme],
+  build: {
+    outDir: join(import.meta.dirname, '../../dist/web'),
+    emptyOutDir: true,
+    target: ['chrome123', 'firefox128', 'safari17.5'],
+    modulePreload: { polyfill: false },
+    cssCodeSplit: false,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 900,
+    rolldownOptions: {
+      // React libraries say "use client", which means nothing without server components.
+      onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
+      output: { codeSplitting: { groups: [{ name: 'first-paint', tags: ['$initial'] }] } },
+    },
+  },
+});
