@@ -30,6 +30,7 @@ export const StepState = z.object({
   runs: z.int(),
   retries: z.int().describe('How often this check has sent the work back'),
   session: SessionRef.nullable(),
+  bookmark: z.string().nullable().describe("Where in that session the step's last turn ended"),
   edited: z.boolean().describe('Whether this agent step has changed a file'),
   tree: z.string().nullable().describe('The git tree that this check last ran on'),
   exitCode: z.int().nullable(),
@@ -107,6 +108,7 @@ export const TaskRecord = z.object({
   settledAt: z.iso.datetime().nullable(),
 
   prompt: z.string(),
+  images: z.array(z.string()).describe("The task's files that go with its prompt"),
   plan: z.array(Step).describe('The workflow as it was when the task was made'),
   seed: z.string().nullable().describe('A snapshot whose files the worktree starts with'),
   turn: Turn.nullable(),

@@ -23,7 +23,9 @@ export async function killTree(isRoot: (row: ProcessRow) => boolean): Promise<vo
   }
 }
 
-/** Ends every process whose marker starts with `prefix`. */
-export async function killMarked(prefix: string): Promise<void> {
-  await killTree((row) => row.marker?.startsWith(prefix) === true);
+/** Ends every process whose marker starts with `prefix`, but for those that start with `spared`. */
+export async function killMarked(prefix: string, spared?: string): Promise<void> {
+  await killTree(
+    ({ marker }) => marker !== null && marker.startsWith(prefix) && !(spared && marker.startsWith(spared)),
+  );
 }

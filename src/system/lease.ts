@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from './file-lock.ts';
@@ -18,12 +18,23 @@ export interface LeaseOptions {
   onWait(): void;
 }
 
+/** The file of each slot, made if need be. */
+export function leaseFiles(folder: string, slots: number): string[] {
+  const files = Array.from({ length: slots }, (_, index) => join(folder, `slot-${index + 1}`));
+  // Opening and closing a file that this process has locked would free the lock.
+  for (const file of files.filter((path) => !existsSync(path))) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    writeFileSync(file, '', { flag: 'a' });
+  }
+  return files;
+}
+
 /** Waits for one of the machine-wide slots for heavy work, and returns how to free it. It needs no engine. */
 export async function takeLease({ folder, slots, signal, onWait }: LeaseOptions): Promise<() => void> {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const files = leaseFiles(folder, slots);
   for (let tries = 0; ; tries++) {
-    for (let slot = 1; slot <= slots; slot++) {
-      const release = tryLock(join(folder, `slot-${slot}`));
+    for (const file of files) {
+      const release = tryLock(file);
       if (release !== null) return release;
     }
     if (tries === 0) onWait();

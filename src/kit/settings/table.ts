@@ -48,6 +48,12 @@ const TABLE = {
     scope: 'user',
     help: 'Keep the machine from idle sleep while tasks run.',
   }),
+  engineLinger: setting({
+    type: is.duration,
+    default: MINUTE_MS / 2,
+    scope: 'user',
+    help: 'How long a background engine stays with no client and no unsettled task. After a page, at least 15 minutes.',
+  }),
   output: setting({
     type: is.oneOf(['auto', 'lines', 'rich']),
     default: 'auto',

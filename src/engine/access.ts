@@ -1,0 +1,47 @@
+import { createHash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
+import type { StateFolder } from '../system/state-folder.ts';
+
+const LINK_LIFE_MS = 5 * 60_000;
+const MIN_TOKEN_LENGTH = 16;
+
+/** Who may use the engine: whoever can read its token file, and a browser that they gave a one-time code. */
+export class Access {
+  readonly token: string;
+  readonly #tokenDigest: Buffer;
+  readonly #linkExpiries = new Map<string, number>();
+
+  constructor(home: StateFolder) {
+    this.token = existsSync(home.token) ? readFileSync(home.token, 'utf8').trim() : '';
+    if (this.token.length < MIN_TOKEN_LENGTH) {
+      this.token = randomBytes(32).toString('hex');
+      writeFileAtomic.sync(home.token, `${this.token}\n`, { mode: 0o600 });
+    }
+    this.#tokenDigest = digest(this.token);
+  }
+
+  isToken(credential: string): boolean {
+    return timingSafeEqual(digest(credential), this.#tokenDigest);
+  }
+
+  createLink(): { code: string; expiresAt: string } {
+    const code = randomBytes(24).toString('base64url');
+    const key = digest(code).toString('hex');
+    const expiry = Date.now() + LINK_LIFE_MS;
+    this.#linkExpiries.set(key, expiry);
+    setTimeout(() => this.#linkExpiries.delete(key), LINK_LIFE_MS).unref();
+    return { code, expiresAt: new Date(expiry).toISOString() };
+  }
+
+  /** True once for each code. */
+  spendLink(code: string): boolean {
+    const key = digest(code).toString('hex');
+    // A timer does not run while the machine sleeps.
+    return (this.#linkExpiries.get(key) ?? 0) > Date.now() && this.#linkExpiries.delete(key);
+  }
+}
+
+function digest(text: string): Buffer {
+  return createHash('sha256').update(text).digest();
+}

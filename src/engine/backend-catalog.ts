@@ -1,0 +1,133 @@
+import which from 'which';
+import type { Backend, Cli, CliContext, Login, Model } from '../backends/backend.ts';
+import { BACKENDS, DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
+import { messageOf, SkeinError } from '../domain/errors.ts';
+import type { BackendStatus } from '../domain/reports.ts';
+import { isSettingKey, type Settings } from '../kit/settings/table.ts';
+import type { Environment } from '../system/child.ts';
+import { pickVariables } from '../system/environment.ts';
+import { launch } from '../system/launcher.ts';
+import type { Project } from './projects/project.ts';
+import { isShared, type Shell } from './projects/shell.ts';
+
+const REMEMBER_MS = 5 * 60_000;
+const ASK_TIMEOUT_MS = 20_000;
+
+/** The CLI's program as this shell would find it, or null. */
+export function findExecutable({ id, cli }: Backend, settings: Settings, variables: Environment): string | null {
+  const key = `${id}Bin`;
+  const chosen = isSettingKey(key) ? settings[key] : null;
+  const command = typeof chosen === 'string' ? chosen : cli?.command;
+  return command === undefined ? null : which.sync(command, { path: variables.PATH ?? '', nothrow: true });
+}
+
+export function isForCli(name: string, cli: Cli | null, settings: Settings, variables: Environment): boolean {
+  return isShared(name, settings) || cli?.ownsVariable(name, variables) === true;
+}
+
+/** Asks the agent CLIs about themselves, only when someone wants to know, and remembers the answers for a while. */
+export class BackendCatalog {
+  readonly #logins = new Map<string, Promise<Login>>();
+  readonly #models = new Map<string, Promise<Model[]>>();
+
+  async statuses(project: Project, refresh = false): Promise<BackendStatus[]> {
+    if (refresh) this.#logins.clear();
+    const { settings } = project.kit();
+    const statuses = await Promise.all(BACKENDS.map((backend) => this.#status(backend, settings, project.shell)));
+    const chosen = settings.dryRun ? DEMO_BACKEND_ID : (settings.backend ?? statuses.find(isReadyAgent)?.id);
+    return statuses.map((status) => ({ ...status, isDefault: status.id === chosen }));
+  }
+
+  /** The backend of a task that names none. */
+  async choose(settings: Settings, shell: Shell): Promise<string> {
+    if (settings.backend !== null) return settings.backend;
+    const installed = BACKENDS.filter((backend) => findExecutable(backend, settings, shell.variables) !== null);
+    // With nothing to choose between, asking would only delay the task, whose own error names a missing login.
+    if (installed.length === 1 && installed[0]) return installed[0].id;
+    const statuses = BACKENDS.map((backend) => this.#status(backend, settings, shell));
+    for (const status of statuses) if (isReadyAgent(await status)) return (await status).id;
+    const fixes = (await Promise.all(statuses)).flatMap(({ label, fix }) => (fix ? `\n  ${label}: ${fix}` : []));
+    throw new SkeinError(
+      'unavailable',
+      `No coding agent is ready. To get one:${fixes.join('')}\nOr try the offline demo with --backend ${DEMO_BACKEND_ID}.`,
+    );
+  }
+
+  async models(project: Project, id: string): Promise<Model[]> {
+    const backend = findBackend(id);
+    const { settings } = project.kit();
+    if (settings.modelsLocked) return [];
+    const driver = await backend.load();
+    return ask(this.#models, backend, settings, project.shell, (context) => driver.models(context));
+  }
+
+  async #status(backend: Backend, settings: Settings, shell: Shell): Promise<BackendStatus> {
+    const { id, label, cli, can } = backend;
+    const path = findExecutable(backend, settings, shell.variables);
+    const known = { id, label, can, path, isDefault: false, isDemo: id === DEMO_BACKEND_ID };
+    const unknown = { version: null, account: null, warning: null };
+    if (cli && path === null) return { ...known, ...unknown, state: 'missing', fix: cli.installCommand };
+    try {
+      const driver = await backend.load();
+      const { loggedIn, ...login } = await ask(this.#logins, backend, settings, shell, (context) =>
+        driver.probe(context),
+      );
+      if (loggedIn) return { ...known, ...login, state: 'ready', fix: null };
+      // The user is about to log in.
+      this.#logins.delete(keyOf(backend, settings, shell));
+      return { ...known, ...login, state: 'logged-out', fix: cli?.loginCommand ?? null };
+    } catch (error) {
+      return { ...known, ...unknown, state: 'broken', warning: messageOf(error), fix: cli?.installCommand ?? null };
+    }
+  }
+}
+
+function isReadyAgent({ state, isDemo }: BackendStatus): boolean {
+  return state === 'ready' && !isDemo;
+}
+
+function keyOf(backend: Backend, settings: Settings, { variables }: Shell): string {
+  const own = pickVariables(
+    variables,
+    (name) => name === 'HOME' || backend.cli?.ownsVariable(name, variables) === true,
+  );
+  return JSON.stringify([backend.id, findExecutable(backend, settings, variables), own]);
+}
+
+function ask<Answer>(
+  memory: Map<string, Promise<Answer>>,
+  backend: Backend,
+  settings: Settings,
+  shell: Shell,
+  question: (context: CliContext) => Promise<Answer>,
+): Promise<Answer> {
+  const key = keyOf(backend, settings, shell);
+  const remembered = memory.get(key);
+  if (remembered) return remembered;
+
+  const { variables } = shell;
+  const environment = pickVariables(variables, (name) => isForCli(name, backend.cli, settings, variables));
+  const answer = question({
+    environment,
+    launch(args, extra) {
+      const executable = findExecutable(backend, settings, variables);
+      if (executable === null) throw notInstalled(backend, variables);
+      // Away from any project, whose own configuration could make the CLI run programs.
+      const child = launch({ argv: [executable, ...args], cwd: '/', environment: { ...environment, ...extra } });
+      setTimeout(() => void child.stop(), ASK_TIMEOUT_MS).unref();
+      return child;
+    },
+  });
+  const forget = (): void => void (memory.get(key) === answer && memory.delete(key));
+  memory.set(key, answer);
+  answer.then(() => setTimeout(forget, REMEMBER_MS).unref(), forget);
+  return answer;
+}
+
+export function notInstalled({ id, label, cli }: Backend, variables: Environment): SkeinError {
+  return new SkeinError(
+    'unavailable',
+    `${label} was not found on the PATH of the shell that started this (${variables.PATH ?? 'not set'}). ` +
+      `Install it with "${cli?.installCommand}", or name its program in SKEIN_${id.toUpperCase()}_BIN.`,
+  );
+}

@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { SkeinError } from '../domain/errors.ts';
+import type { Image, TaskEvent } from '../domain/event.ts';
+import { firstLine } from '../domain/naming.ts';
+import { nextStep } from '../domain/next-step.ts';
+import type { Answer, Request } from '../domain/request.ts';
+import { goOn } from '../domain/step-machine.ts';
+import type { Change } from '../domain/task-machine.ts';
+import type { TaskChangeRequest } from '../domain/task-requests.ts';
+import { isSettled } from '../domain/task-status.ts';
+import type { Task, TaskRecord } from '../domain/task.ts';
+import type { Redactor } from '../system/redaction.ts';
+import type { Core } from './core.ts';
+import { openTaskFiles } from './history/task-files.ts';
+import type { Queue } from './queue.ts';
+import { carryOut, requireOutOfTrash } from './tasks/change-request.ts';
+
+const MAX_WAITING_MESSAGES = 100;
+
+/** What a user does to a task that exists. */
+export class Control {
+  readonly #core: Core;
+  readonly #queue: Queue;
+
+  constructor(core: Core, queue: Queue) {
+    this.#core = core;
+    this.#queue = queue;
+  }
+
+  send({ text, images = [], ...request }: TaskChangeRequest & { text: string; images?: Image[] }): Promise<Task> {
+    const { tasks, secrets } = this.#core;
+    return carryOut(this.#core, request, (task, commit) => {
+      requireOutOfTrash(task);
+      if (!task.steps.some(({ kind }) => kind === 'agent')) {
+        throw new SkeinError(
+          'conflict',
+          `Task ${task.id} has no agent to read a message. Continue it to rerun its checks.`,
+        );
+      }
+      if (task.inbox.length >= MAX_WAITING_MESSAGES) {
+        throw new SkeinError(
+          'too_large',
+          `Task ${task.id} has ${MAX_WAITING_MESSAGES} unread messages, which is the limit`,
+        );
+      }
+      this.#queue.disk.requireSpace();
+      const open = task.requests.filter(({ answer }) => answer === null);
+      const answered = open.map((asked) => this.#answered(task, asked.id, answerInWords(asked, text)));
+      const changes = answered.map(({ change }) => change);
+      const events = answered.map(({ event }) => event);
+      if (open.length === 0 || images.length > 0) {
+        const id = randomUUID();
+        const files = images.map((image) => tasks.folder(task.id).writeImage(image));
+        const message = {
+          id,
+          from: 'user' as const,
+          text: secrets.scrub(id, text, this.#redactor(task)),
+          images: files,
+        };
+        changes.push({ type: 'message', message }, ...resumption(task));
+        events.push({ type: 'message', ...message });
+      }
+      commit(changes, events);
+    });
+  }
+
+  answer({
+    request: asked,
+    answer,
+    ...request
+  }: TaskChangeRequest & { request: string; answer: Answer }): Promise<Task> {
+    return carryOut(this.#core, request, (task, commit) => {
+      const { change, event } = this.#answered(task, asked, answer);
+      commit([change], [event]);
+    });
+  }
+
+  async cancel(request: TaskChangeRequest): Promise<Task> {
+    return carryOut(this.#core, request, (task) => this.stop(task, request.idempotencyKey));
+  }
+
+  /** Works on a full disk too. The wish is stored first, so that a crash cannot bring the task back to life. */
+  async stop({ id, status }: TaskRecord, key?: string): Promise<void> {
+    if (isSettled(status)) return;
+    const keyed: Change[] = key === undefined ? [] : [{ type: 'keyed', key }];
+    this.#core.tasks.change(id, { type: 'noted', facts: { stopping: true, reason: 'Stopping' } }, ...keyed);
+    await this.#queue.cancel(id);
+  }
+
+  continue(request: TaskChangeRequest): Promise<Task> {
+    return carryOut(this.#core, request, (task, commit) => {
+      requireOutOfTrash(task);
+      if (task.hold?.kind === 'secret') throw new SkeinError('conflict', task.reason ?? 'It waits for a secret');
+      if (!isSettled(task.status) && task.hold === null)
+        throw new SkeinError('conflict', `Task ${task.id} is already ${task.status}`);
+      const hasFailed = task.status === 'failed' || task.status === 'cancelled';
+      if (isSettled(task.status) && !hasFailed && nextStep(goOn(task)) === null) {
+        throw new SkeinError(
+          'conflict',
+          `Task ${task.id} has finished and has no check to rerun. Send it a message instead.`,
+        );
+      }
+      this.#queue.disk.requireSpace();
+      commit(resumption(task));
+    });
+  }
+
+  accept(request: TaskChangeRequest): Promise<Task> {
+    return carryOut(this.#core, request, async (task, commit) => {
+      requireOutOfTrash(task);
+      if (task.status === 'done') return;
+      if (task.status !== 'review')
+        throw new SkeinError('conflict', `Task ${task.id} is ${task.status}, not in review`);
+      await (await openTaskFiles(this.#core, task.id)).settle('Edited by hand');
+      commit([{ type: 'settled', status: 'done' }]);
+    });
+  }
+
+  update({ title, priority, ...request }: TaskChangeRequest & { title?: string; priority?: number }): Promise<Task> {
+    return carryOut(this.#core, request, (task, commit) => {
+      const titled = title !== undefined && {
+        title: firstLine(this.#redactor(task).redact(title)),
+        titledByUser: true,
+      };
+      commit([{ type: 'noted', facts: { ...titled, priority: priority ?? task.priority } }]);
+    });
+  }
+
+  #answered(task: TaskRecord, id: string, given: Answer): { change: Change; event: TaskEvent } {
+    const answer = this.#core.secrets.scrubAnswer(id, given, this.#redactor(task));
+    return { change: { type: 'answered', id, answer }, event: { type: 'answer', id, answer } };
+  }
+
+  #redactor({ id, project: projectId }: TaskRecord): Redactor {
+    const { secrets, projects, tasks } = this.#core;
+    const project = projects.get(projectId);
+    return secrets.redactorFor(secrets.shellOf(tasks.folder(id), project), project.shell);
+  }
+}
+
+/** What gets a task moving again, if it has stopped. Only a shell can release one that waits for a secret. */
+function resumption({ status, hold }: TaskRecord): Change[] {
+  if (isSettled(status)) return [{ type: 'continued' }];
+  return hold === null || hold.kind === 'secret' ? [] : [{ type: 'released' }];
+}
+
+/** Words answer a question. They never approve: an approval takes a plain yes or no. */
+function answerInWords({ ask }: Request, text: string): Answer {
+  if (ask.kind === 'approval') return { kind: 'approval', allow: false, reason: text };
+  return { kind: 'question', answers: ask.questions.map(() => text) };
+}

@@ -1,0 +1,17 @@
+import type { KeyedMutex } from '../system/keyed-mutex.ts';
+import type { StateFolder } from '../system/state-folder.ts';
+import type { Log } from './log.ts';
+import type { Projects } from './projects/projects.ts';
+import type { Secrets } from './secrets.ts';
+import type { TaskBook } from './tasks/task-book.ts';
+
+/** The engine's state, which its parts act on. */
+export interface Core {
+  readonly home: StateFolder;
+  readonly tasks: TaskBook;
+  readonly projects: Projects;
+  readonly secrets: Secrets;
+  /** By task id, so that requests for one task take effect one at a time. */
+  readonly locks: KeyedMutex;
+  readonly log: Log;
+}

@@ -1,0 +1,98 @@
+import { messageOf } from '../domain/errors.ts';
+import type { DiskUse } from '../domain/reports.ts';
+import { ownEnvironment } from '../system/environment.ts';
+import { KeyedMutex } from '../system/keyed-mutex.ts';
+import type { StateFolder } from '../system/state-folder.ts';
+import { Access } from './access.ts';
+import { BackendCatalog } from './backend-catalog.ts';
+import { Control } from './control.ts';
+import type { Core } from './core.ts';
+import { measureDiskUse } from './disk-use.ts';
+import { examine, type Examination } from './doctor.ts';
+import { History } from './history/history.ts';
+import { Holds } from './holds.ts';
+import { Intake } from './intake.ts';
+import { Lifetime } from './lifetime.ts';
+import type { Log } from './log.ts';
+import type { Project } from './projects/project.ts';
+import { Projects } from './projects/projects.ts';
+import { Queue } from './queue.ts';
+import { ownChildren, recoverAdopted } from './recovery.ts';
+import { Secrets } from './secrets.ts';
+import { Shelves } from './shelves.ts';
+import { Indexing } from './tasks/indexing.ts';
+import { TaskBook } from './tasks/task-book.ts';
+import { Troubles } from './troubles.ts';
+import { Upkeep } from './upkeep.ts';
+
+export interface EngineOptions {
+  home: StateFolder;
+  background: boolean;
+  /** A project to open, with this process's variables as its shell. */
+  folder: string | null;
+  log: Log;
+}
+
+/** The parts that operations call. */
+export interface Engine extends Core {
+  readonly access: Access;
+  readonly backends: BackendCatalog;
+  readonly queue: Queue;
+  readonly intake: Intake;
+  readonly control: Control;
+  readonly history: History;
+  readonly shelves: Shelves;
+  readonly troubles: Troubles;
+  readonly lifetime: Lifetime;
+  examine(project: Project): Promise<Examination>;
+  diskUse(): Promise<DiskUse>;
+  /** Suspends every task for the next engine to resume, and leaves no process. */
+  close(): Promise<void>;
+}
+
+/** Puts the parts together, and takes over what the last engine left. The caller holds the state folder's lock. */
+export function startEngine({ home, background, folder, log }: EngineOptions): Engine {
+  const access = new Access(home);
+  const tasks = new TaskBook(home, log);
+  const projects = new Projects(home, log);
+  const core: Core = { home, log, tasks, projects, secrets: new Secrets(access.token), locks: new KeyedMutex() };
+  const endStrays = ownChildren(core);
+  const indexing = new Indexing(tasks, log);
+  const backends = new BackendCatalog();
+  const queue = new Queue(core, ({ project, task }) => task().worktree && upkeep.prepareSpare(project, task().folder));
+  const control = new Control(core, queue);
+  const shelves = new Shelves(core, control);
+  const upkeep = new Upkeep(core, shelves);
+  const troubles = new Troubles(core, indexing, control);
+  const holds = new Holds(core);
+
+  const report = (error: unknown): void => log('error', messageOf(error));
+  const opened = folder === null ? null : projects.open(folder, ownEnvironment()).catch(report);
+  let straysEnded: Promise<void> | undefined;
+  recoverAdopted(core, queue, async () => {
+    await Promise.all([opened, (straysEnded ??= endStrays().catch(report))]);
+    await indexing.complete();
+    for (const project of projects.list()) holds.offerSecrets(project);
+  });
+  indexing.start();
+
+  return {
+    ...core,
+    access,
+    backends,
+    queue,
+    control,
+    shelves,
+    troubles,
+    intake: new Intake(core, { backends, disk: queue.disk, indexing }),
+    history: new History(core),
+    lifetime: new Lifetime(core, background),
+    examine: (project) => examine(project, backends, troubles),
+    diskUse: () => measureDiskUse(core),
+    async close() {
+      upkeep.stop();
+      await Promise.all([queue.close(), indexing.stop()]);
+      tasks.retry();
+    },
+  };
+}

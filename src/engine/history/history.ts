@@ -1,0 +1,89 @@
+import type { Diff } from '../../domain/diff.ts';
+import { SkeinError } from '../../domain/errors.ts';
+import { firstLine } from '../../domain/naming.ts';
+import type { Checkpoint } from '../../domain/reports.ts';
+import type { TaskChangeRequest } from '../../domain/task-requests.ts';
+import type { StepState, Task, TaskRecord } from '../../domain/task.ts';
+import { findBackend } from '../../backends/registry.ts';
+import type { Core } from '../core.ts';
+import { carryOut, requireOutOfTrash, requireSettled } from '../tasks/change-request.ts';
+import type { Snapshot } from '../workspace/workspace.ts';
+import { openTaskFiles } from './task-files.ts';
+import { Timeline, type StoredCheckpoint } from './timeline.ts';
+
+/** Looking back at a task, and going back. */
+export class History {
+  readonly #core: Core;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  async diff(id: string, path: string | undefined): Promise<Diff> {
+    return (await openTaskFiles(this.#core, id)).diff(path);
+  }
+
+  checkpoints(id: string): Checkpoint[] {
+    const { checkpoints } = new Timeline(this.#core.tasks.folder(id).checkpoints);
+    return checkpoints.map(({ turn, step, summary, at }) => ({ turn, step, summary: firstLine(summary), at }));
+  }
+
+  rewind(request: TaskChangeRequest & { turn: number }): Promise<Task> {
+    const { tasks } = this.#core;
+    const { id, turn } = request;
+    return carryOut(this.#core, request, async (task, commit) => {
+      requireSettled(task, 'rewind');
+      requireOutOfTrash(task);
+      requireFolderFree(tasks.unsettled(), task);
+      const target = checkpointOf(this.#core, id, turn);
+      const files = await openTaskFiles(this.#core, id);
+      await files.bringOut();
+      await files.checkpoint({ step: null, summary: `Before the rewind to checkpoint ${turn}` });
+      const undo = tasks.get(id).turns;
+      await files.rewind(turn);
+
+      const steps = target.steps.map((step) => asOf(step, { ownsSession: target.step === null }));
+      const { branch, changes } = tasks.get(id);
+      const finished = target.status === 'done' || branch === null || !changes?.files ? 'done' : 'review';
+      const status = steps.every((step) => step.status === 'passed') ? finished : 'cancelled';
+      const reason = `Rewound to checkpoint ${turn}. Rewind to ${undo} to undo that`;
+      commit(
+        [
+          { type: 'settled', status },
+          { type: 'rewound', steps, reason },
+        ],
+        [{ type: 'rewind', turn }],
+      );
+    });
+  }
+}
+
+export function checkpointOf({ tasks }: Core, id: string, turn: number): StoredCheckpoint & { snapshot: Snapshot } {
+  const found = new Timeline(tasks.folder(id).checkpoints).checkpoints.find((checkpoint) => checkpoint.turn === turn);
+  if (found === undefined) throw new SkeinError('not_found', `Task ${id} has no checkpoint ${turn}`);
+  const { snapshot } = found;
+  if (snapshot === null)
+    throw new SkeinError('conflict', `Task ${id} ran in a folder without git, so no files were kept`);
+  return { ...found, snapshot };
+}
+
+/**
+ * A step as it was at a checkpoint, its conversation going on from that point as a copy. Where that cannot be, a new
+ * session takes over, unless the checkpoint was the end of this task's own.
+ */
+export function asOf(step: StepState, { ownsSession }: { ownsSession: boolean }): StepState {
+  const status = step.status === 'passed' ? 'passed' : 'pending';
+  const { session, bookmark, backend } = step;
+  if (ownsSession && step.status !== 'passed') return { ...step, status };
+  const canFork = session !== null && bookmark !== null && backend !== null && findBackend(backend).can.fork;
+  return { ...step, status, session: canFork ? { id: session.id, forkAt: bookmark } : null };
+}
+
+function requireFolderFree(unsettled: readonly TaskRecord[], task: TaskRecord): void {
+  if (task.worktree !== null) return;
+  const other = unsettled.find(
+    ({ worktree, folder, status }) => worktree === null && folder === task.folder && status === 'running',
+  );
+  if (other)
+    throw new SkeinError('conflict', `Task ${other.id} is working in the same folder. Rewind once it has ended.`);
+}

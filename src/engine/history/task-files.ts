@@ -1,0 +1,237 @@
+import { existsSync } from 'node:fs';
+import type { Diff } from '../../domain/diff.ts';
+import { commitMessage, firstLine } from '../../domain/naming.ts';
+import { freshStep } from '../../domain/step-machine.ts';
+import { applyChanges, type Change } from '../../domain/task-machine.ts';
+import type { TaskRecord } from '../../domain/task.ts';
+import { treeOf } from '../../git/refs.ts';
+import { objectStore, type Repository } from '../../git/repository.ts';
+import type { Core } from '../core.ts';
+import type { TaskBook } from '../tasks/task-book.ts';
+import type { ProjectWorkspaces } from '../workspace/project-workspaces.ts';
+import type { Snapshot, Workspace } from '../workspace/workspace.ts';
+import { Timeline, type StoredCheckpoint } from './timeline.ts';
+
+const MAX_SUMMARY_CHARACTERS = 4000;
+const NO_DIFF: Diff = { files: [], total: { files: 0, additions: 0, deletions: 0 } };
+
+export interface NewCheckpoint {
+  step: string | null;
+  summary: string | null;
+  /** Stored in one write with the checkpoint's own facts. */
+  changes?(edited: boolean): Change[];
+}
+
+export async function openTaskFiles(core: Core, id: string): Promise<TaskFiles> {
+  const project = core.projects.get(core.tasks.get(id).project);
+  const workspaces = await project.workspaces(core.tasks.get(id));
+  // After a project has moved, its tasks go with it.
+  if (!existsSync(core.tasks.get(id).folder))
+    core.tasks.change(id, { type: 'noted', facts: { folder: project.record.root } });
+  return new TaskFiles(core, id, workspaces, await project.repository());
+}
+
+/** One task's files over time: it takes the snapshots, and keeps the task's record of them true. */
+export class TaskFiles {
+  readonly workspaces: ProjectWorkspaces;
+  readonly workspace: Workspace;
+  readonly #id: string;
+  readonly #tasks: TaskBook;
+  readonly #repository: Repository | null;
+  readonly #inTurn: <Result>(work: () => Promise<Result>) => Promise<Result>;
+  /** The files as last seen, while nothing of the task has run since. */
+  #latest: Snapshot | null = null;
+  #treeAtStart: string | null = null;
+
+  constructor({ tasks, locks }: Core, id: string, workspaces: ProjectWorkspaces, repository: Repository | null) {
+    this.#id = id;
+    this.#tasks = tasks;
+    this.#repository = repository;
+    this.#inTurn = (work) => locks.run(`${id}/files`, work);
+    this.workspaces = workspaces;
+    this.workspace = workspaces.open(this.#task);
+  }
+
+  get #task(): TaskRecord {
+    return this.#tasks.get(this.#id);
+  }
+
+  get #isOnDisk(): boolean {
+    const { worktree, worktreeState } = this.#task;
+    return worktree === null || (worktreeState !== 'none' && worktreeState !== 'stowed' && existsSync(worktree));
+  }
+
+  timeline(): Timeline {
+    return new Timeline(this.#tasks.folder(this.#id).checkpoints);
+  }
+
+  /** Makes the worktree, or brings it back. */
+  async bringOut(signal: AbortSignal = new AbortController().signal): Promise<void> {
+    if (this.#isOnDisk) return;
+    const onNotice = (text: string): void => this.#tasks.record(this.#id, { type: 'notice', level: 'info', text });
+    await this.#inTurn(() => this.workspaces.checkOut(this.#task, { signal, onNotice }));
+    this.#tasks.change(this.#id, { type: 'noted', facts: { worktreeState: 'checked-out' } });
+  }
+
+  /** Saves all that is in the worktree, and frees it. */
+  putAway(options: { dropBranch: boolean }): Promise<void> {
+    return this.#inTurn(async () => {
+      const { worktreeState } = this.#task;
+      // Said first, so that after a crash halfway the worktree is mended before it is used.
+      this.#tasks.request(this.#id, [{ type: 'noted', facts: { worktreeState: 'stowed' } }]);
+      await this.workspaces.stow(this.#task, options).catch((error: unknown) => {
+        this.#tasks.change(this.#id, { type: 'noted', facts: { worktreeState } });
+        throw error;
+      });
+    });
+  }
+
+  /** Call before anything of the task may change a file. */
+  async beginWork(): Promise<void> {
+    this.#treeAtStart = this.#latest?.tree ?? this.#treeAtStart;
+    this.#latest = null;
+    if (this.#task.worktree !== null) return;
+    await this.#inTurn(async () => {
+      const timeline = this.timeline();
+      const snapshot = timeline.isWorking ? null : await this.workspace.snapshot(`edge-${timeline.length}`);
+      if (timeline.length === 0) timeline.add(this.#firstCheckpoint(snapshot));
+      if (snapshot) timeline.add({ kind: 'work-start', snapshot });
+      this.#treeAtStart = snapshot?.tree ?? this.#treeAtStart;
+    });
+  }
+
+  async endWork(): Promise<void> {
+    await this.#inTurn(() => this.#see(this.timeline(), { endsWork: true }));
+  }
+
+  /** The files as they are now. null without git, or without a worktree on disk. */
+  look(): Promise<Snapshot | null> {
+    return this.#inTurn(() => this.#see(this.timeline(), { endsWork: false }));
+  }
+
+  /** The same, without looking again if nothing of the task has run since the last look. */
+  async current(): Promise<Snapshot | null> {
+    return this.#latest ?? this.look();
+  }
+
+  checkpoint({ step, summary, changes: further }: NewCheckpoint): Promise<void> {
+    return this.#inTurn(async () => {
+      const timeline = this.timeline();
+      const turn = this.#task.turns + 1;
+      const [snapshot] = await Promise.all([
+        this.workspace.snapshot(`turn-${turn}`),
+        this.#ensureFirstCheckpoint(timeline),
+      ]);
+      if (snapshot && timeline.isWorking) timeline.add({ kind: 'work-end', snapshot });
+      const facts = { turns: turn, ...(await this.#factsOf(snapshot, timeline)) };
+      const before = this.#treeAtStart ?? timeline.checkpoints.at(-1)?.snapshot?.tree;
+      const edited = snapshot !== null && snapshot.tree !== before;
+      const changes: Change[] = [{ type: 'noted', facts }, ...(further?.(edited) ?? [])];
+      const at = new Date().toISOString();
+      const { steps, status } = applyChanges(this.#task, changes, at);
+      const asked = this.#task.turn?.messages.findLast(({ from }) => from === 'user');
+      const told = {
+        summary: summary?.slice(0, MAX_SUMMARY_CHARACTERS) ?? '',
+        request: asked ? firstLine(asked.text) : null,
+      };
+      timeline.add({ kind: 'checkpoint', turn, step, at, snapshot, steps, status, edited, ...told });
+      this.#tasks.record(this.#id, { type: 'checkpoint', turn });
+      // While a task is parked, a person may edit its files.
+      this.#latest = this.#tasks.change(this.#id, ...changes).status === 'running' ? snapshot : null;
+    });
+  }
+
+  /** Gives a last change its own checkpoint, and commits a worktree's files to the task's branch. */
+  async settle(summary = 'As the task was left'): Promise<void> {
+    const { worktree } = this.#task;
+    if (!this.#isOnDisk || (worktree === null && this.timeline().length === 0)) return;
+    if (this.#latest === null) await this.endWork();
+    const snapshot = this.#latest;
+    if (snapshot === null) return;
+    const timeline = this.timeline();
+    await this.#ensureFirstCheckpoint(timeline);
+    if (snapshot.tree !== timeline.checkpoints.at(-1)?.snapshot?.tree) await this.checkpoint({ step: null, summary });
+    if (worktree !== null)
+      await this.#inTurn(() => this.workspace.commit(this.#latest ?? snapshot, this.#message(timeline)));
+  }
+
+  /** In the user's own checkout, commits what this task has changed and nothing else. */
+  async commit(message: string): Promise<void> {
+    const snapshot = await this.look();
+    if (snapshot)
+      await this.#inTurn(() => this.workspace.commit(snapshot, message, { spans: this.timeline().spans(snapshot) }));
+  }
+
+  async diff(path?: string): Promise<Diff> {
+    const isGone = !this.#isOnDisk && this.#task.worktreeState !== 'none';
+    const snapshot = await (isGone ? this.workspaces.lastSnapshot(this.#task) : this.look());
+    return snapshot ? this.workspace.diff(snapshot, { spans: this.timeline().spans(snapshot), path }) : NO_DIFF;
+  }
+
+  /** The caller has made a checkpoint of the present. */
+  async rewind(turn: number): Promise<void> {
+    const timeline = this.timeline();
+    const target = timeline.checkpoints.find((checkpoint) => checkpoint.turn === turn);
+    const present = await this.look();
+    if (!present || !target?.snapshot) return;
+    const { snapshot } = target;
+    const undone = timeline.spans(present, target);
+    await this.beginWork();
+    await this.#inTurn(() => this.workspace.rewind(snapshot, { undone })).finally(() => this.endWork());
+    const rewound = this.#latest;
+    if (rewound === null || this.#task.worktree === null || turn === 0) return;
+    await this.#inTurn(() => this.workspace.commit(rewound, this.#message(timeline, turn)));
+  }
+
+  async #see(timeline: Timeline, { endsWork }: { endsWork: boolean }): Promise<Snapshot | null> {
+    if (!this.#isOnDisk) return null;
+    const isEdge = endsWork && timeline.isWorking;
+    const snapshot = await this.workspace.snapshot(isEdge ? `edge-${timeline.length}` : 'latest');
+    if (snapshot && isEdge) timeline.add({ kind: 'work-end', snapshot });
+    if (endsWork) this.#latest = snapshot;
+    if (snapshot && snapshot.tree !== this.#task.tree) {
+      this.#tasks.change(this.#id, { type: 'noted', facts: await this.#factsOf(snapshot, timeline) });
+    }
+    return snapshot;
+  }
+
+  async #factsOf(snapshot: Snapshot | null, timeline: Timeline): Promise<Partial<TaskRecord>> {
+    if (snapshot === null || snapshot.tree === this.#task.tree) return {};
+    return {
+      tree: snapshot.tree,
+      changes: await this.workspace.countChanges(snapshot, { spans: timeline.spans(snapshot) }),
+    };
+  }
+
+  /** A worktree's first state is a commit that exists already, so noting it need not delay the agent's start. */
+  async #ensureFirstCheckpoint(timeline: Timeline): Promise<void> {
+    const { base, seed } = this.#task;
+    if (timeline.length > 0 || base === null || this.#repository === null) return;
+    const commit = seed ?? base.commit;
+    timeline.add(
+      this.#firstCheckpoint({ commit, tree: await treeOf(objectStore(this.#repository), commit), head: base.commit }),
+    );
+  }
+
+  #firstCheckpoint(snapshot: Snapshot | null): StoredCheckpoint {
+    const { plan, createdAt: at } = this.#task;
+    const nothingYet = { step: null, status: 'queued', request: null, edited: false } as const;
+    return {
+      kind: 'checkpoint',
+      turn: 0,
+      summary: 'Before any work',
+      at,
+      snapshot,
+      steps: plan.map(freshStep),
+      ...nothingYet,
+    };
+  }
+
+  /** Says what was last asked for, in the words of the agent that did it. */
+  #message(timeline: Timeline, upTo = Infinity): string {
+    const edits = timeline.checkpoints.filter(({ turn, step, edited }) => turn <= upTo && step !== null && edited);
+    const asked = edits.findLast(({ request }) => request !== null);
+    const summary = (asked ?? edits[0])?.summary ?? null;
+    return commitMessage({ taskId: this.#id, subject: asked?.request ?? this.#task.title, summary });
+  }
+}

@@ -1,0 +1,202 @@
+import { randomUUID } from 'node:crypto';
+import { describeProblem } from '../domain/problem.ts';
+import { SkeinError } from '../domain/errors.ts';
+import type { TaskEvent } from '../domain/event.ts';
+import { branchName, firstLine } from '../domain/naming.ts';
+import { newTask } from '../domain/new-task.ts';
+import { followUp } from '../domain/step-machine.ts';
+import type { NewTask, TaskChangeRequest } from '../domain/task-requests.ts';
+import type { Task, TaskRecord } from '../domain/task.ts';
+import { resolveBase } from '../git/repository.ts';
+import type { BackendCatalog } from './backend-catalog.ts';
+import { choosePlan } from './choose-plan.ts';
+import type { Core } from './core.ts';
+import type { DiskWatch } from './disk-watch.ts';
+import { asOf, checkpointOf } from './history/history.ts';
+import { narrowShell, type Shell } from './projects/shell.ts';
+import type { Indexing } from './tasks/indexing.ts';
+
+/** Far above what a person queues, and low enough that scheduling stays instant. */
+const MAX_UNSETTLED_TASKS = 2000;
+
+/** Makes tasks. */
+export class Intake {
+  readonly #core: Core;
+  readonly #parts: { backends: BackendCatalog; disk: DiskWatch; indexing: Indexing };
+  #lastArrival = 0;
+
+  constructor(core: Core, parts: { backends: BackendCatalog; disk: DiskWatch; indexing: Indexing }) {
+    this.#core = core;
+    this.#parts = parts;
+  }
+
+  create(wanted: NewTask): Promise<Task> {
+    return this.#once(wanted.idempotencyKey, () => this.#create(wanted));
+  }
+
+  fork(request: TaskChangeRequest & { turn: number; text: string }): Promise<Task> {
+    return this.#once(request.idempotencyKey, () => this.#fork(request));
+  }
+
+  /** Makes one task for each key, and answers only when it is safe on disk. */
+  async #once(key: string | undefined, make: () => Promise<string>): Promise<Task> {
+    const { tasks, locks } = this.#core;
+    const id = await (key === undefined
+      ? make()
+      : locks.run(`new/${key}`, async () => {
+          await this.#parts.indexing.complete();
+          return tasks.store.index.createdWithKey(key) ?? make();
+        }));
+    await tasks.folder(id).syncToDisk();
+    return tasks.view(id);
+  }
+
+  async #create(wanted: NewTask): Promise<string> {
+    const { projects, secrets, tasks } = this.#core;
+    const { project, folder, repository } = await projects.place(wanted.project, wanted.environment);
+    const shell: Shell = wanted.environment ? { variables: wanted.environment, missing: [] } : project.shell;
+    const kit = project.kit(shell);
+    const { settings, problems } = kit.resolved;
+    this.#requireRoom(project.scratchFolder);
+
+    const ownRepository = (wanted.worktree ?? settings.worktree) ? repository : null;
+    if (ownRepository === null && wanted.base !== undefined) {
+      throw new SkeinError('invalid', `A task that runs in place works on what is in ${folder}, so it takes no base`);
+    }
+    const withChanges = ownRepository !== null && wanted.withChanges === true;
+    const [plan, base, workspaces] = await Promise.all([
+      choosePlan(kit, wanted, () => this.#parts.backends.choose(settings, shell)),
+      ownRepository && resolveBase(ownRepository, wanted.base ?? (withChanges ? null : settings.baseBranch)),
+      project.workspaces(),
+    ]);
+    const { id, path } = base ? workspaces.reserve(this.#isTaken) : { id: this.#newId(), path: null };
+    const seed = withChanges ? await workspaces.seedFromCheckout(id, folder) : null;
+    if (seed && seed.head !== base?.commit) {
+      throw new SkeinError(
+        'invalid',
+        `The uncommitted changes are on top of what ${folder} has checked out, not ${wanted.base}`,
+      );
+    }
+
+    const redactor = secrets.redactorFor(shell);
+    const prompt = secrets.scrub(id, wanted.prompt, redactor);
+    const title = firstLine(wanted.title === undefined ? prompt : redactor.redact(wanted.title));
+    const taskFolder = tasks.store.folderFor(project.id, id);
+    taskFolder.make();
+    secrets.keepShell(taskFolder, narrowShell(shell, settings));
+    const images = (wanted.images ?? []).map((image) => taskFolder.writeImage(image));
+    const task = newTask(
+      {
+        id,
+        project: project.id,
+        title,
+        titledByUser: wanted.title !== undefined,
+        prompt,
+        images,
+        ...plan,
+        priority: wanted.priority ?? 0,
+        attended: wanted.attended ?? false,
+        sandbox: wanted.sandbox ?? settings.sandbox,
+        folder,
+        branch: base && branchName(id, title),
+        worktree: path,
+        base,
+        seed: seed?.commit ?? null,
+        idempotencyKeys: wanted.idempotencyKey === undefined ? [] : [wanted.idempotencyKey],
+      },
+      this.#arrival(),
+    );
+    const warnings = problems.map((problem): TaskEvent => ({
+      type: 'notice',
+      level: 'warning',
+      text: redactor.redact(describeProblem(problem)),
+    }));
+    tasks.add(task, [{ type: 'message', id: randomUUID(), from: 'user', text: prompt, images }, ...warnings]);
+    return id;
+  }
+
+  async #fork({
+    id: parentId,
+    turn,
+    text,
+    idempotencyKey,
+  }: TaskChangeRequest & { turn: number; text: string }): Promise<string> {
+    const { tasks, secrets, projects } = this.#core;
+    const parent = tasks.get(parentId);
+    const project = projects.get(parent.project);
+    const { snapshot, steps } = checkpointOf(this.#core, parentId, turn);
+    const base = parent.base ?? (snapshot.head === null ? null : { ref: 'HEAD', commit: snapshot.head });
+    if (base === null)
+      throw new SkeinError('conflict', 'A fork needs a commit to start from, and the repository had none');
+    if (!parent.steps.some(({ kind }) => kind === 'agent'))
+      throw new SkeinError('conflict', `Task ${parentId} has no agent step`);
+    this.#requireRoom(project.scratchFolder);
+
+    const workspaces = await project.workspaces();
+    const { id, path } = workspaces.reserve(this.#isTaken);
+    await workspaces.keepSeed(id, snapshot.commit);
+    const shell = secrets.shellOf(tasks.folder(parentId), project);
+    const folder = tasks.store.folderFor(project.id, id);
+    folder.make();
+    secrets.keepShell(folder, shell);
+    const messageId = randomUUID();
+    const message = {
+      id: messageId,
+      from: 'user' as const,
+      text: secrets.scrub(messageId, text, secrets.redactorFor(shell)),
+      images: [],
+    };
+    const title = firstLine(message.text);
+    const { workflow, plan, backend, sandbox, attended, priority, prompt } = parent;
+    const inherited = {
+      workflow,
+      plan,
+      backend,
+      sandbox,
+      attended,
+      priority,
+      prompt,
+      project: project.id,
+      folder: parent.folder,
+    };
+    const own: Partial<TaskRecord> = {
+      branch: branchName(id, title),
+      worktree: path,
+      base,
+      seed: snapshot.commit,
+      forkedFrom: parentId,
+      steps: steps.map((step) => ({ ...asOf(step, { ownsSession: false }), retries: 0 })),
+      inbox: [message],
+      idempotencyKeys: idempotencyKey === undefined ? [] : [idempotencyKey],
+    };
+    tasks.add(followUp(newTask({ id, title, ...inherited, ...own }, this.#arrival())), [
+      { type: 'notice', level: 'info', text: `Forked from checkpoint ${turn} of task ${parentId}, "${parent.title}".` },
+      { type: 'message', ...message },
+    ]);
+    return id;
+  }
+
+  readonly #isTaken = (id: string): boolean => this.#core.tasks.store.locate(id) !== undefined;
+
+  #newId(): string {
+    for (;;) {
+      const id = randomUUID().slice(0, 8);
+      if (!this.#isTaken(id)) return id;
+    }
+  }
+
+  /** No two tasks arrive in the same millisecond, so their order is the same after a restart. */
+  #arrival(): string {
+    this.#lastArrival = Math.max(Date.now(), this.#lastArrival + 1);
+    return new Date(this.#lastArrival).toISOString();
+  }
+
+  #requireRoom(scratchFolder: string): void {
+    this.#parts.disk.requireSpace(scratchFolder);
+    if (this.#core.tasks.unsettled().length < MAX_UNSETTLED_TASKS) return;
+    throw new SkeinError(
+      'too_large',
+      `${MAX_UNSETTLED_TASKS} tasks are unsettled, which is the limit. Cancel some, or wait.`,
+    );
+  }
+}

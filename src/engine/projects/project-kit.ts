@@ -1,0 +1,77 @@
+import { SkeinError } from '../../domain/errors.ts';
+import type { Problem } from '../../domain/problem.ts';
+import type { ProjectRecord } from '../../domain/project.ts';
+import type { Skill, Workflow } from '../../domain/workflow.ts';
+import { initProject } from '../../kit/init.ts';
+import { describeSettings, type SettingDescription } from '../../kit/settings/describe.ts';
+import { resolveSettings, settingsFile, type ResolvedSettings } from '../../kit/settings/resolve.ts';
+import type { Scope } from '../../kit/settings/setting.ts';
+import { SETTING_KEYS, type Settings } from '../../kit/settings/table.ts';
+import { loadSkills } from '../../kit/skills/catalog.ts';
+import { findSkill } from '../../kit/skills/find.ts';
+import { didYouMean, quoted } from '../../kit/text/suggest.ts';
+import { findWorkflow, loadWorkflows } from '../../kit/workflows/catalog.ts';
+import type { Environment } from '../../system/child.ts';
+
+/** What the user has written for one project, as one shell sees it. Each part is read once, when first needed. */
+export class ProjectKit {
+  readonly #home: string;
+  readonly #project: ProjectRecord;
+  readonly #environment: Environment;
+  #resolved: ResolvedSettings | undefined;
+  #skills: ReturnType<typeof loadSkills> | undefined;
+
+  constructor(home: string, project: ProjectRecord, environment: Environment) {
+    this.#home = home;
+    this.#project = project;
+    this.#environment = environment;
+  }
+
+  get resolved(): ResolvedSettings {
+    return (this.#resolved ??= resolveSettings({
+      home: this.#home,
+      project: this.#project,
+      environment: this.#environment,
+    }));
+  }
+
+  get settings(): Settings {
+    return this.resolved.settings;
+  }
+
+  describeSettings(): { settings: SettingDescription[]; problems: Problem[] } {
+    return { settings: describeSettings(this.resolved), problems: this.resolved.problems };
+  }
+
+  describeSetting(key: string): SettingDescription {
+    const found = describeSettings(this.resolved).find((setting) => setting.key === key);
+    if (found) return found;
+    throw new SkeinError('invalid', `Unknown setting ${quoted(key)}.${didYouMean(key, SETTING_KEYS)}`);
+  }
+
+  async writeSetting(scope: Scope, key: string, text: string | null): Promise<void> {
+    const { writeSetting } = await import('../../kit/settings/write.ts');
+    writeSetting({ file: settingsFile(scope, { home: this.#home, root: this.#project.root }), scope, key, text });
+    this.#resolved = undefined;
+  }
+
+  skills(): ReturnType<typeof loadSkills> {
+    return (this.#skills ??= loadSkills(this.#project.root, this.#environment));
+  }
+
+  async skill(name: string): Promise<Skill> {
+    return findSkill((await this.skills()).skills, name);
+  }
+
+  workflows(): ReturnType<typeof loadWorkflows> {
+    return loadWorkflows(this.#project.root, async () => (await this.skills()).skills);
+  }
+
+  async workflow(name: string): Promise<Workflow> {
+    return findWorkflow(await this.workflows(), name);
+  }
+
+  init(): ReturnType<typeof initProject> {
+    return initProject(this.#project.root);
+  }
+}

@@ -1,0 +1,47 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { messageOf } from '../domain/errors.ts';
+import { isSettled } from '../domain/task-status.ts';
+import type { TaskRecord } from '../domain/task.ts';
+import { killMarked } from '../system/end-processes.ts';
+import { adoptChildren } from '../system/launcher.ts';
+import { resolveLinks } from '../system/paths.ts';
+import { createReaper } from '../system/reaper.ts';
+import type { Core } from './core.ts';
+import type { Queue } from './queue.ts';
+
+/** Marks this engine's children, and returns how to end those that earlier engines of this state folder left. */
+export function ownChildren({ home }: Core): () => Promise<void> {
+  const ofFolder = `${createHash('sha256').update(resolveLinks(home.path)).digest('hex').slice(0, 12)}.`;
+  const ofEngine = `${ofFolder}${randomBytes(4).toString('hex')}.`;
+  adoptChildren(ofEngine, createReaper(ofEngine));
+  return () => killMarked(ofFolder, ofEngine);
+}
+
+/**
+ * Takes over each unsettled task that this engine finds on disk. A crash, an upgrade, a reboot and a hand edit all
+ * come this way. None of these tasks starts before `isSafe` has resolved.
+ */
+export function recoverAdopted({ tasks, log }: Core, queue: Queue, isSafe: () => Promise<unknown>): void {
+  async function recover({ id, status, stopping }: TaskRecord): Promise<void> {
+    if (queue.isAlive(id)) return isSettled(status) ? queue.abandon(id) : undefined;
+    queue.withheld.add(id);
+    const wasAtWork = status === 'running' || tasks.get(id).steps.some((step) => step.status === 'running');
+    if (wasAtWork) {
+      tasks.record(id, {
+        type: 'notice',
+        level: 'warning',
+        text: 'The engine stopped without warning, and has started again.',
+      });
+      tasks.change(id, { type: 'interrupted', crashed: true });
+    }
+    await isSafe();
+    queue.withheld.delete(id);
+    queue.review();
+    if (stopping) await queue.cancel(id);
+  }
+
+  tasks.subscribe({
+    onAdopted: (task) =>
+      void recover(task).catch((error: unknown) => log('error', `Task ${task.id}: ${messageOf(error)}`)),
+  });
+}

@@ -1,0 +1,139 @@
+import type { Backend, Session, TurnEnd } from '../../backends/backend.ts';
+import { findBackend } from '../../backends/registry.ts';
+import type { Markers } from '../../domain/markers.ts';
+import type { Change } from '../../domain/task-machine.ts';
+import type { AgentStep } from '../../domain/workflow.ts';
+import { formatDuration } from '../../kit/text/duration.ts';
+import { collectAgentFiles } from './agent-files.ts';
+import { raise } from './asking.ts';
+import { openSession, type StepSession } from './open-session.ts';
+import type { RunContext } from './run-context.ts';
+import { Questions, retitle } from './task-tools.ts';
+import { messageInput, turnInput } from './turn-input.ts';
+
+const MAX_WAKE_UPS = 40;
+const MAX_RETRIES_AFTER_SLEEP = 3;
+
+/** Runs an agent step's turns until the step is over. Returns why the task has failed, or null if it goes on. */
+export async function runAgentStep(context: RunContext, index: number, step: AgentStep): Promise<string | null> {
+  const { run, files } = context;
+  const backend = findBackend(step.backend ?? context.task().backend);
+  let open: StepSession | null = null;
+  const close = async (): Promise<void> => {
+    await open?.session.close();
+    open = null;
+  };
+  const closeNow = (): void => void open?.session.close();
+  run.signal.addEventListener('abort', closeNow);
+  try {
+    for (let retries = 0; ;) {
+      await files.beginWork();
+      const resumed = context.task().steps[index]?.session;
+      open ??= await openSession(context, backend, index, step);
+      const { end, slept } = await takeTurn(context, backend, step, open.session);
+      run.signal.throwIfAborted();
+      if (end.outcome === 'completed') {
+        open.keepId();
+        const { markers, lastMessage } = context.reader.take();
+        const pause = pauseFor(context, markers, open.takeMonitoring());
+        // Nothing of a finished step may go on writing while its files are snapshotted and checked.
+        if (pause === null) await close();
+        await endTurn(context, step, { markers, lastMessage, bookmark: end.bookmark, pause });
+        if (pause === null) return null;
+        await run.untilAdmitted();
+      } else if (end.outcome === 'failed' && end.cause === 'no-session' && resumed) {
+        context.notice('warning', `${backend.label} no longer has this step's session, so a new one takes over.`);
+        context.change({ type: 'session-lost' });
+        await close();
+      } else if (slept && ++retries <= MAX_RETRIES_AFTER_SLEEP) {
+        context.notice('info', 'The machine slept during this turn and the turn broke, so it is tried again.');
+        context.change({ type: 'turn-broken' });
+        await close();
+      } else {
+        return describeFailure(backend, end);
+      }
+      context.change({ type: 'step-started', step: index });
+    }
+  } finally {
+    run.signal.removeEventListener('abort', closeNow);
+    await close();
+  }
+}
+
+async function takeTurn(
+  context: RunContext,
+  backend: Backend,
+  step: AgentStep,
+  session: Session,
+): Promise<{ end: TurnEnd; slept: boolean }> {
+  const { run } = context;
+  const { turn } = context.task();
+  if (turn === null) throw new Error('An agent step was started without a turn');
+  const input = await turnInput(context, backend, step, turn);
+  run.signal.throwIfAborted();
+  const timeoutMs = step.timeoutMs === undefined ? context.settings.turnTimeout : step.timeoutMs;
+  const watch = { timeoutMs, elapsedMs: 0, silentMs: 0, slept: false };
+  run.turn = watch;
+  const over = new AbortController();
+  const ended = session.send(input).finally(() => over.abort());
+  try {
+    const [end] = await Promise.all([ended, backend.can.steer && steer(context, backend, session, over.signal)]);
+    return { end, slept: watch.slept };
+  } finally {
+    run.turn = null;
+    context.recorder.flush();
+  }
+}
+
+/** Passes messages into the running turn. One that comes too late stays in the inbox, for the next. */
+async function steer(context: RunContext, backend: Backend, session: Session, over: AbortSignal): Promise<void> {
+  for (;;) {
+    await context.run.until(({ inbox, status }) => inbox.length > 0 && status === 'running', over);
+    const [message] = context.task().inbox;
+    if (over.aborted || context.run.signal.aborted || message === undefined) return;
+    if (!(await session.steer(await messageInput(context, backend, message)))) return;
+    context.change({ type: 'steered', id: message.id });
+  }
+}
+
+/** What parks the step after this turn, if anything: a closing question, or a wait for work in the background. */
+function pauseFor(context: RunContext, markers: Markers, monitoring: boolean): Change[] | null {
+  const asked = Questions.safeParse(markers.ask);
+  if (asked.success) return [{ type: 'asked', request: raise(context, { kind: 'question', ...asked.data }) }];
+  if (markers.ask !== undefined) {
+    const question = { question: `The agent asks: ${JSON.stringify(markers.ask)}`, multiSelect: false, options: [] };
+    return [{ type: 'asked', request: raise(context, { kind: 'question', questions: [question] }) }];
+  }
+  const { wakeUps, inbox } = context.task();
+  const interval = context.settings.monitoringInterval;
+  if (!(monitoring || markers.monitoring) || interval === null) return null;
+  if (wakeUps >= MAX_WAKE_UPS) throw new Error(`The agent was still monitoring after ${MAX_WAKE_UPS} wake-ups`);
+  if (inbox.length > 0) return [];
+  const hold = { kind: 'timer' as const, until: new Date(Date.now() + interval).toISOString() };
+  const reason = `Monitoring: the agent looks again every ${formatDuration(interval)}`;
+  return [{ type: 'held', hold, reason }];
+}
+
+async function endTurn(
+  context: RunContext,
+  step: AgentStep,
+  turn: { markers: Markers; lastMessage: string | null; bookmark: string | null; pause: Change[] | null },
+): Promise<void> {
+  const { title, pullRequest, issue } = turn.markers;
+  if (title) retitle(context, title);
+  collectAgentFiles(context, step);
+  await context.files.checkpoint({
+    step: step.id,
+    summary: turn.lastMessage,
+    changes: (edited) => [
+      { type: 'noted', facts: { ...(pullRequest && { pullRequest }), ...(issue && { issue }) } },
+      { type: 'turn-ended', edited, bookmark: turn.bookmark, more: turn.pause !== null },
+      ...(turn.pause ?? []),
+    ],
+  });
+}
+
+function describeFailure({ label, cli }: Backend, end: Exclude<TurnEnd, { outcome: 'completed' }>): string {
+  if (end.outcome === 'interrupted') return `${label} was interrupted`;
+  return end.cause === 'auth' && cli ? `${end.message}\nTo log in: ${cli.loginCommand}` : end.message;
+}

@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer, Ask, Request } from '../../domain/request.ts';
+import type { TaskRecord } from '../../domain/task.ts';
+import { findSandbox } from '../sandbox/find-sandbox.ts';
+import type { RunContext } from './run-context.ts';
+import { markUnconfined } from './shell-command.ts';
+
+/** Puts an ask in the log. The caller stores the request with the task. */
+export function raise(context: RunContext, ask: Ask): Request {
+  const request = { id: randomUUID(), ask: context.recorder.scrub(ask), answer: null };
+  context.recorder.record({ type: 'ask', id: request.id, ask: request.ask });
+  return request;
+}
+
+/** Parks the task until the user has answered and it has a slot again. null if the agent no longer wants to know. */
+export async function askUser(context: RunContext, ask: Ask, withdrawn?: AbortSignal): Promise<Answer | null> {
+  const needsSandbox = ask.kind === 'approval' && ask.action === 'command' && context.confinement === 'guarded';
+  if (!needsSandbox) return park(context, ask, withdrawn);
+  const answer = (await standingAnswer(context)) ?? (await park(context, ask, withdrawn));
+  if (answer?.kind === 'approval' && answer.allow) markUnconfined(context);
+  return answer;
+}
+
+/** Where there is no sandbox, the answer to a command that needs nobody to be asked. */
+async function standingAnswer(context: RunContext): Promise<Answer | null> {
+  if (context.project.record.withoutSandbox === 'allow') return { kind: 'approval', allow: true };
+  if (context.task().attended) return null;
+  const sandbox = await findSandbox();
+  const cause = sandbox.works ? 'The sandbox did not work when this task started.' : sandbox.problem;
+  const fixes = [!sandbox.works && sandbox.fix, 'skein trust --without-sandbox allow'].filter(Boolean);
+  const reason = `A command was refused: there is no sandbox, and nobody to approve it. ${cause} Fix: ${fixes.join(', or: ')}`;
+  context.notice('warning', reason);
+  return { kind: 'approval', allow: false, reason };
+}
+
+async function park(context: RunContext, ask: Ask, withdrawn: AbortSignal | undefined): Promise<Answer | null> {
+  const { run, files } = context;
+  if (run.signal.aborted) return null;
+  // What the user edits in their own folder while the task waits is not the task's work.
+  const inPlace = context.task().worktree === null;
+  if (inPlace) await files.endWork();
+  const { id, ...request } = raise(context, ask);
+  context.change({ type: 'asked', request: { id, ...request } });
+
+  const answerIn = (task: TaskRecord): Answer | null => task.requests.find((open) => open.id === id)?.answer ?? null;
+  await run.until((task) => task.status === 'running' && answerIn(task) !== null, withdrawn);
+  // A run that is suspended leaves its question open for the next one.
+  if (run.signal.aborted) return null;
+  const answer = answerIn(context.task());
+  if (answer === null) context.recorder.record({ type: 'answer', id, answer });
+  context.change({ type: 'request-closed', id });
+  await files.beginWork();
+  return answer && context.core.secrets.originalAnswer(id, answer);
+}

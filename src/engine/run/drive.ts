@@ -1,0 +1,103 @@
+import { findBackend } from '../../backends/registry.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { nextStep } from '../../domain/next-step.ts';
+import type { Change } from '../../domain/task-machine.ts';
+import type { Step } from '../../domain/workflow.ts';
+import { isForCli } from '../backend-catalog.ts';
+import type { Core } from '../core.ts';
+import { runAgentStep } from './agent-step.ts';
+import { runCheckStep } from './check-step.ts';
+import { prepare } from './prepare.ts';
+import { openRunContext, type RunContext } from './run-context.ts';
+import type { Halt, Run } from './run.ts';
+
+type Ending = Halt | { kind: 'through' } | { kind: 'missing-secrets'; names: string[] };
+
+export interface DriveHooks {
+  /** Called when the task has a worktree and its first step is under way. */
+  onUnderWay(context: RunContext): void;
+  /** A failure on a full disk is the disk's, and the task is tried again once there is space. */
+  isDiskFull(): boolean;
+}
+
+/** Takes a task as far as it can go. Never rejects. Returns the changes that end the run, once no process is left. */
+export async function drive(core: Core, run: Run, hooks: DriveHooks): Promise<Change[]> {
+  let context: RunContext | null = null;
+  let ending: Ending;
+  try {
+    context = await openRunContext(core, run);
+    ending = await runSteps(context, hooks);
+  } catch (error) {
+    ending = { kind: 'fail', error: messageOf(error) };
+  }
+  await run.stopChildren();
+  ending = run.halt ?? ending;
+
+  if (ending.kind === 'missing-secrets') return [{ type: 'interrupted', crashed: false }, holdFor(ending.names)];
+  if (context && ending.kind !== 'suspend') ending = await keepWork(context, ending);
+  if (run.halt?.kind === 'cancel') return [{ type: 'settled', status: 'cancelled' }];
+  if (ending.kind === 'suspend' || (ending.kind === 'fail' && hooks.isDiskFull())) {
+    return [{ type: 'interrupted', crashed: false }];
+  }
+  if (ending.kind === 'fail') {
+    return [{ type: 'settled', status: 'failed', error: context?.recorder.scrub(ending.error) ?? ending.error }];
+  }
+  const { branch, changes } = core.tasks.get(run.id);
+  const needsReview = branch !== null && (changes?.files ?? 0) > 0 && context?.settings.reviewGate !== false;
+  return [{ type: 'settled', status: needsReview ? 'review' : 'done' }];
+}
+
+async function runSteps(context: RunContext, hooks: DriveHooks): Promise<Ending> {
+  const { run } = context;
+  run.signal.throwIfAborted();
+  const names = missingSecrets(context);
+  if (names.length > 0) return { kind: 'missing-secrets', names };
+  await prepare(context);
+  if (context.settings.autosave) run.autosave = () => context.files.look();
+  hooks.onUnderWay(context);
+
+  for (;;) {
+    await run.untilAdmitted();
+    const index = nextStep(context.task());
+    const step: Step | undefined = index === null ? undefined : context.task().plan[index];
+    if (index === null || step === undefined) return { kind: 'through' };
+    const state = context.change({ type: 'step-started', step: index }).steps[index];
+    if (state) {
+      const { id, name, kind, backend, model, runs } = state;
+      context.recorder.record({ type: 'step', step: { id, name, kind, backend, model, runs } });
+    }
+    const error = await (step.kind === 'agent'
+      ? runAgentStep(context, index, step)
+      : runCheckStep(context, index, step));
+    if (error !== null) return { kind: 'fail', error };
+  }
+}
+
+/** Secrets that the task's shell had and one of its steps would get, but that this engine has not been given. */
+function missingSecrets({ shell, settings, task }: RunContext): string[] {
+  const clis = [null, ...task().steps.flatMap(({ backend }) => (backend === null ? [] : [findBackend(backend).cli]))];
+  return shell.missing.filter((name) => clis.some((cli) => isForCli(name, cli, settings, shell.variables)));
+}
+
+function holdFor(names: string[]): Change {
+  const reason = `Waiting for ${names.join(', ')}: run any skein command in this project from a shell that has ${names.length > 1 ? 'them' : 'it'}`;
+  return { type: 'held', hold: { kind: 'secret', names }, reason };
+}
+
+/** However a task ends, what it made is committed on its branch. */
+async function keepWork(context: RunContext, ending: Ending): Promise<Ending> {
+  context.recorder.flush();
+  const tidied = context.launcher
+    .removeTempFolders()
+    .catch((error: unknown) => context.core.log('warn', messageOf(error)));
+  try {
+    await context.files.settle();
+    return ending;
+  } catch (error) {
+    const problem = `Its work could not be committed, and is still in its folder: ${messageOf(error)}`;
+    context.notice('error', problem);
+    return ending.kind === 'through' ? { kind: 'fail', error: problem } : ending;
+  } finally {
+    await tidied;
+  }
+}

@@ -1,0 +1,102 @@
+import { dirname } from 'node:path';
+import type { Backend, Session, SessionHost } from '../../backends/backend.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
+import { addUsage } from '../../domain/usage.ts';
+import { isReadOnly, type AgentStep } from '../../domain/workflow.ts';
+import { findExecutable, notInstalled } from '../backend-catalog.ts';
+import { mayRunProjectConfig, pinHooks } from './agent-files.ts';
+import { askUser } from './asking.ts';
+import type { RunContext } from './run-context.ts';
+import { markUnconfined } from './shell-command.ts';
+import { taskTools } from './task-tools.ts';
+
+export interface StepSession {
+  session: Session;
+  /** Whether the agent has said, since the last call, that it is still monitoring something. */
+  takeMonitoring(): boolean;
+  /** Stores the session's id, if the agent's first output has not done so. */
+  keepId(): void;
+}
+
+export async function openSession(
+  context: RunContext,
+  backend: Backend,
+  index: number,
+  step: AgentStep,
+): Promise<StepSession> {
+  const { launcher, settings, shell, confinement } = context;
+  const { cli } = backend;
+  const executable = findExecutable(backend, settings, shell.variables);
+  if (cli && executable === null) throw notInstalled(backend, shell.variables);
+  if (cli && confinement === 'unconfined') markUnconfined(context);
+  const [driver, pinnedHooks, skill] = await Promise.all([
+    backend.load(),
+    pinHooks(context, step, backend),
+    step.skill === null ? null : context.kit.skill(step.skill),
+  ]);
+
+  let monitoring = false;
+  const { host, keepId } = sessionHost(context);
+  const task = context.task();
+  const session = driver.open({
+    cwd: context.files.workspace.path,
+    environment: launcher.variablesFor(cli),
+    launch: (args, variables) =>
+      launcher.launch({
+        argv: [executable ?? '', ...args],
+        stepId: step.id,
+        variables,
+        agent: cli && executable !== null ? { cli, executable } : undefined,
+        readOnly: isReadOnly(step),
+        readable: [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])],
+      }),
+    resume: task.steps[index]?.session ?? null,
+    model: step.model,
+    effort: step.effort,
+    systemPrompt: systemPrompt(task, step, [skill && describeSkill(skill), settings.systemPrompt]),
+    confinement,
+    allowedTools: step.allowedTools,
+    bashAllowlist: step.bashAllowlist,
+    runProjectConfig: mayRunProjectConfig(context),
+    pinnedHooks,
+    attended: task.attended,
+    taskTools: taskTools(context, step, () => (monitoring = true)),
+    host,
+  });
+  function takeMonitoring(): boolean {
+    const said = monitoring;
+    monitoring = false;
+    return said;
+  }
+  return { session, takeMonitoring, keepId };
+}
+
+function sessionHost(context: RunContext): { host: SessionHost; keepId(): void } {
+  const { run, recorder } = context;
+  // Until the agent has said something, its session may not hold the prompt, and is not worth resuming.
+  let unkeptId: string | null = null;
+  function keepId(): void {
+    if (unkeptId !== null) context.change({ type: 'session-opened', id: unkeptId });
+    unkeptId = null;
+  }
+  const host: SessionHost = {
+    sessionOpened: (id) => void (unkeptId = id),
+    emit(event) {
+      if (run.turn) run.turn.silentMs = 0;
+      try {
+        if (event.type === 'text' || event.type === 'thinking' || event.type === 'tool') keepId();
+        recorder.record(event);
+        if (event.type !== 'usage') return;
+        context.change({ type: 'noted', facts: { usage: addUsage(context.task().usage, event.usage) } });
+      } catch (error) {
+        run.stop({ kind: 'fail', error: `Could not store the agent's output: ${messageOf(error)}` });
+      }
+    },
+    ask(ask, withdrawn) {
+      keepId();
+      return askUser(context, ask, withdrawn);
+    },
+  };
+  return { host, keepId };
+}

@@ -1,0 +1,72 @@
+import { randomUUID } from 'node:crypto';
+import { formatDuration } from '../../kit/text/duration.ts';
+import { describeExit, type Environment } from '../../system/child.ts';
+import { fairShare } from '../../system/fair-share.ts';
+import type { RunContext } from './run-context.ts';
+
+/**
+ * Node's pipes are sockets, which `> /dev/stderr` cannot open, so the command writes both streams to a real pipe. Its
+ * reader is then given a moment to drain, but not waited for: a process left in the background may hold it open.
+ */
+const THROUGH_A_PIPE = `
+exec 3> >(exec cat); reader=$!
+bash -c "$1" >&3 2>&3 3>&-; code=$?
+exec 3>&-
+for _ in {1..200}; do kill -0 $reader 2>/dev/null || break; sleep 0.005; done
+exit $code`;
+
+export interface ShellCommand {
+  id: string;
+  name: string;
+  command: string;
+  timeoutMs: number | null;
+  variables?: Environment;
+}
+
+export interface CommandResult {
+  /** null when it was killed or ran out of time. */
+  exitCode: number | null;
+  /** How it ended, in words that follow its name. */
+  ending: string;
+  /** The head and tail of its output. */
+  output: string;
+}
+
+/** Runs a command that the user wrote, in the task's folder and sandbox, and streams its output to the log. */
+export async function runShellCommand(context: RunContext, wanted: ShellCommand): Promise<CommandResult> {
+  const { run, recorder, launcher } = context;
+  const { name, command, timeoutMs, variables } = wanted;
+  if (context.confinement !== 'sandboxed') markUnconfined(context);
+  const id = randomUUID();
+  const child = launcher.launch({
+    argv: ['bash', '-c', THROUGH_A_PIPE, 'skein', command],
+    stepId: wanted.id,
+    variables,
+  });
+  recorder.record({ type: 'check', id, name, command });
+  child.stdin.end();
+
+  let timedOut = false;
+  const timer = timeoutMs === null ? undefined : setTimeout(() => ((timedOut = true), void child.stop()), timeoutMs);
+  const streams = [child.stdout, child.stderr].map(async (stream) => {
+    for await (const text of stream.setEncoding('utf8') as AsyncIterable<string>) {
+      recorder.record({ type: 'output', id, text });
+      await fairShare();
+    }
+  });
+  const [exit] = await Promise.all([child.exited, ...streams]).finally(() => clearTimeout(timer));
+  const exitCode = timedOut || run.signal.aborted ? null : exit.code;
+  const output = recorder.result({ type: 'result', id, ok: exitCode === 0, exitCode: exitCode ?? undefined });
+  run.signal.throwIfAborted();
+  return {
+    exitCode,
+    output,
+    ending: timedOut ? `did not end within ${formatDuration(timeoutMs)}` : describeExit(exit),
+  };
+}
+
+export function markUnconfined(context: RunContext): void {
+  if (context.task().unconfined) return;
+  context.change({ type: 'noted', facts: { unconfined: true } });
+  context.notice('warning', 'This task runs commands without a sandbox.');
+}

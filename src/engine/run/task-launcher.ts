@@ -1,0 +1,130 @@
+import { mkdirSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Cli } from '../../backends/backend.ts';
+import type { TaskRecord } from '../../domain/task.ts';
+import type { Settings } from '../../kit/settings/table.ts';
+import type { Environment } from '../../system/child.ts';
+import { pickVariables } from '../../system/environment.ts';
+import { launch, type LaunchedChild } from '../../system/launcher.ts';
+import { LEASE_FOLDER_VARIABLE, leaseFiles } from '../../system/lease.ts';
+import type { StateFolder } from '../../system/state-folder.ts';
+import { isForCli } from '../backend-catalog.ts';
+import type { SandboxSupport } from '../sandbox/find-sandbox.ts';
+import { cacheVariables, workspaceProfile } from '../sandbox/workspace-profile.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+import type { Run } from './run.ts';
+
+export interface LauncherParts {
+  home: StateFolder;
+  run: Run;
+  task(): TaskRecord;
+  projectRoot: string;
+  scratchFolder: string;
+  settings: Settings;
+  variables: Environment;
+  workspace: Workspace;
+  /** null runs commands as they are. */
+  sandbox: Extract<SandboxSupport, { works: true }> | null;
+}
+
+export interface TaskCommand {
+  argv: readonly string[];
+  stepId: string;
+  variables?: Environment;
+  agent?: { cli: Cli; executable: string };
+  readOnly?: boolean;
+  readable?: readonly string[];
+}
+
+/** Starts a task's processes, agents and checks alike, with its variables and in its sandbox. */
+export class TaskLauncher {
+  readonly #parts: LauncherParts;
+  readonly tempFolder: string;
+  /** Read-only to the task: for files that it may use but not change. */
+  readonly pinnedFolder: string;
+  readonly #cacheFolder: string;
+
+  constructor(parts: LauncherParts) {
+    this.#parts = parts;
+    this.tempFolder = join(parts.scratchFolder, '.tmp', parts.run.id);
+    this.pinnedFolder = `${this.tempFolder}-pinned`;
+    this.#cacheFolder = join(parts.scratchFolder, '.cache');
+  }
+
+  get handoffFile(): string {
+    return join(this.tempFolder, 'handoff.md');
+  }
+
+  variablesFor(cli: Cli | null): Environment {
+    const { settings, variables } = this.#parts;
+    return pickVariables(variables, (name) => isForCli(name, cli, settings, variables));
+  }
+
+  makeFolders(): void {
+    for (const folder of [this.tempFolder, this.#cacheFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+  }
+
+  launch(command: TaskCommand): LaunchedChild {
+    const { run, workspace, sandbox } = this.#parts;
+    run.signal.throwIfAborted();
+    this.makeFolders();
+    const own = sandbox && workspace.sandboxRules({ readOnly: command.readOnly ?? false });
+    try {
+      const child = launch({
+        argv: command.argv,
+        cwd: workspace.path,
+        environment: this.#environment(command),
+        sandbox: own ? sandbox.create([...this.#profile(command), ...own.rules]) : undefined,
+      });
+      const forget = (): void => void (run.children.delete(child), own?.release());
+      run.children.add(child);
+      child.exited.then(forget, forget);
+      return child;
+    } catch (error) {
+      own?.release();
+      throw error;
+    }
+  }
+
+  async removeTempFolders(): Promise<void> {
+    await Promise.all([this.tempFolder, this.pinnedFolder].map((path) => rm(path, { recursive: true, force: true })));
+  }
+
+  #environment({ agent, stepId, variables }: TaskCommand): Environment {
+    const { home, settings, sandbox } = this.#parts;
+    const { id, port, pullRequest } = this.#parts.task();
+    return {
+      ...this.variablesFor(agent?.cli ?? null),
+      ...(sandbox && { ...cacheVariables(this.#cacheFolder), SKEIN_SANDBOX: 'workspace' }),
+      TMPDIR: this.tempFolder,
+      TMP: this.tempFolder,
+      TEMP: this.tempFolder,
+      SKEIN_TASK_ID: id,
+      SKEIN_STEP_ID: stepId,
+      ...(port !== null && { SKEIN_PORT: String(port) }),
+      SKEIN_HEAVY_CHECK_SLOTS: String(settings.heavyCheckSlots),
+      [LEASE_FOLDER_VARIABLE]: home.leases,
+      XEZ_TASK_ID: id,
+      XEZ_STEP_ID: stepId,
+      XEZ_HANDOFF_FILE: this.handoffFile,
+      XEZ_TODOS_FILE: '',
+      ...(pullRequest !== null && { XEZ_PR_NUMBER: String(pullRequest) }),
+      ...variables,
+    };
+  }
+
+  #profile({ agent, readable = [] }: TaskCommand): ReturnType<typeof workspaceProfile> {
+    const { home, settings, variables, scratchFolder, projectRoot, workspace } = this.#parts;
+    const { worktree, folder } = this.#parts.task();
+    return workspaceProfile({
+      settings,
+      variables,
+      hidden: [home.path, `${home.path}-worktrees`, dirname(scratchFolder)],
+      readable: [projectRoot, folder, ...readable],
+      writable: [this.tempFolder, this.#cacheFolder, ...leaseFiles(home.leases, settings.heavyCheckSlots)],
+      inPlace: worktree === null ? workspace.path : null,
+      agent: agent ?? null,
+    });
+  }
+}

@@ -1,0 +1,103 @@
+import { messageOf } from '../../domain/errors.ts';
+import { firstLine } from '../../domain/naming.ts';
+import { formatDuration } from '../../kit/text/duration.ts';
+import { KeepAwake } from '../../system/keep-awake.ts';
+import { listProcesses, treeOf, type ProcessRow } from '../../system/process-table.ts';
+import type { Core } from '../core.ts';
+import type { Run, TurnWatch } from './run.ts';
+
+const TICK_MS = 1000;
+/** A tick this late means that the machine slept. */
+const SLEEP_GAP_MS = 8000;
+const AUTOSAVE_TICKS = 90;
+const MIB = 2 ** 20;
+
+/** Watches live runs for time, silence and memory. It has no timer while there are none. */
+export class Watchdog {
+  readonly #core: Core;
+  readonly #samples = new Map<Run, { cpuSeconds: number; ticks: number }>();
+  readonly #keepAwake = new KeepAwake();
+  #timer: NodeJS.Timeout | undefined;
+  #lastTick = 0;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  watch(run: Run): void {
+    this.#samples.set(run, { cpuSeconds: 0, ticks: 0 });
+    if (this.#timer) return;
+    this.#lastTick = Date.now();
+    this.#timer = setInterval(
+      () => this.#tick().catch((error: unknown) => this.#core.log('error', messageOf(error))),
+      TICK_MS,
+    );
+  }
+
+  forget(run: Run): void {
+    this.#samples.delete(run);
+    if (this.#samples.size > 0) return;
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.#keepAwake.set(false);
+  }
+
+  async #tick(): Promise<void> {
+    const gapMs = Math.max(1, Date.now() - this.#lastTick);
+    this.#lastTick = Date.now();
+    const slept = gapMs > SLEEP_GAP_MS;
+    const table = await listProcesses();
+    let anyWorking = false;
+    for (const [run, sample] of this.#samples) {
+      const working = this.#core.tasks.get(run.id).status === 'running';
+      const tree = treeOf(table, (row) => run.children.values().some((child) => child.isRoot(row)));
+      const memoryMb = this.#weigh(run, tree);
+      const cpuSeconds = tree.reduce((sum, row) => sum + row.cpuSeconds, 0);
+      const cpuPercent = Math.round((Math.max(0, cpuSeconds - sample.cpuSeconds) * 100_000) / gapMs);
+      sample.cpuSeconds = cpuSeconds;
+      if (run.turn && slept) run.turn.slept = true;
+      if (!working) continue;
+
+      anyWorking ||= run.settings?.keepAwake === true;
+      const silence = run.turn && this.#time(run, run.turn, slept ? TICK_MS : gapMs);
+      const activity = silence ?? (run.activity && firstLine(run.activity));
+      const measured = tree.length > 0 ? { cpuPercent, memoryMb } : { cpuPercent: null, memoryMb: null };
+      this.#core.tasks.setLive(run.id, { activity, ...measured });
+      if (++sample.ticks % AUTOSAVE_TICKS === 0) {
+        run.autosave?.().catch((error: unknown) => this.#core.log('warn', `Autosave failed: ${messageOf(error)}`));
+      }
+    }
+    this.#keepAwake.set(anyWorking);
+  }
+
+  #weigh(run: Run, tree: readonly ProcessRow[]): number {
+    const memoryMb = Math.round(tree.reduce((sum, row) => sum + row.memoryBytes(), 0) / MIB);
+    const limit = run.settings?.memoryLimitMb ?? 0;
+    if (limit > 0 && memoryMb > limit) {
+      const error = `Stopped: its processes used ${memoryMb} MB, and memoryLimitMb is ${limit}. It can be continued.`;
+      run.stop({ kind: 'fail', error });
+    }
+    return memoryMb;
+  }
+
+  /** Counts waking time against the turn's limits. Returns what to show if it has gone silent. */
+  #time(run: Run, turn: TurnWatch, passedMs: number): string | null {
+    const { silenceNotice = null, silenceTimeout = null } = run.settings ?? {};
+    const wasSilentMs = turn.silentMs;
+    turn.elapsedMs += passedMs;
+    turn.silentMs += passedMs;
+    if (turn.timeoutMs !== null && turn.elapsedMs >= turn.timeoutMs) {
+      run.stop({ kind: 'fail', error: `Stopped: the turn did not end within ${formatDuration(turn.timeoutMs)}` });
+    }
+    // The first tick after a sound also counts time from before it.
+    const silentMs = turn.silentMs - TICK_MS;
+    if (silenceTimeout !== null && silentMs >= silenceTimeout) {
+      run.stop({ kind: 'fail', error: `Stopped: the agent was silent for ${formatDuration(silenceTimeout)}` });
+    }
+    if (silenceNotice === null || silentMs < silenceNotice) return null;
+    const text = `The agent has been silent for over ${formatDuration(silenceNotice)}`;
+    if (wasSilentMs - TICK_MS < silenceNotice)
+      this.#core.tasks.record(run.id, { type: 'notice', level: 'warning', text });
+    return text;
+  }
+}

@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { messageOf, SkeinError } from '../domain/errors.ts';
+import type { TaskChangeRequest } from '../domain/task-requests.ts';
+import { isSettled } from '../domain/task-status.ts';
+import type { Task, TaskRecord } from '../domain/task.ts';
+import type { Control } from './control.ts';
+import type { Core } from './core.ts';
+import { openTaskFiles } from './history/task-files.ts';
+import { openRunContext } from './run/run-context.ts';
+import { Run } from './run/run.ts';
+import { runShellCommand } from './run/shell-command.ts';
+import { carryOut, requireOutOfTrash, requireSettled } from './tasks/change-request.ts';
+
+/** A request may be waiting for it. */
+const TEARDOWN_TIMEOUT_MS = 2 * 60_000;
+
+/** Putting tasks away and bringing them back. Only emptying the trash removes anything for good. */
+export class Shelves {
+  readonly #core: Core;
+  readonly #control: Control;
+
+  constructor(core: Core, control: Control) {
+    this.#core = core;
+    this.#control = control;
+  }
+
+  archive(request: TaskChangeRequest): Promise<Task> {
+    return carryOut(this.#core, request, async (task, commit) => {
+      requireSettled(task, 'archive');
+      requireOutOfTrash(task);
+      await this.#stow(task.id, { dropBranch: false });
+      commit([{ type: 'noted', facts: { shelf: 'archive' } }]);
+    });
+  }
+
+  delete(request: TaskChangeRequest): Promise<Task> {
+    return carryOut(this.#core, request, async (task, commit) => {
+      await this.#control.stop(task);
+      await this.#stow(task.id, { dropBranch: true });
+      commit([{ type: 'noted', facts: { shelf: 'trash' } }]);
+    });
+  }
+
+  restore(request: TaskChangeRequest): Promise<Task> {
+    return carryOut(this.#core, request, async ({ id, status, worktreeState }, commit) => {
+      if (isSettled(status) && worktreeState !== 'none') await (await openTaskFiles(this.#core, id)).bringOut();
+      // It counts as newly finished, or retention would free its worktree again at once.
+      const settledAt = isSettled(status) ? new Date().toISOString() : null;
+      commit([{ type: 'noted', facts: { shelf: 'active', settledAt } }]);
+    });
+  }
+
+  async emptyTrash(ids: readonly string[]): Promise<string[]> {
+    const { tasks, locks } = this.#core;
+    const requireDeleted = (id: string): TaskRecord => {
+      const task = tasks.get(id);
+      if (task.shelf !== 'trash') throw new SkeinError('conflict', `Task ${id} is not in the trash`);
+      return task;
+    };
+    const distinct = [...new Set(ids)].map((id) => requireDeleted(id).id);
+    for (const id of distinct) {
+      await locks.run(id, async () => {
+        const task = requireDeleted(id);
+        if (!this.#isProjectGone(task)) await (await openTaskFiles(this.#core, id)).workspaces.purge(task);
+        await tasks.remove(tasks.folder(id));
+      });
+    }
+    return distinct;
+  }
+
+  /** Frees the worktrees of a project's older finished tasks. Never rejects. */
+  async applyRetention(projectId: string, signal: AbortSignal): Promise<void> {
+    const { tasks, locks, projects, log } = this.#core;
+    const project = projects.list().find(({ id }) => id === projectId);
+    const kept = project?.kit().settings.worktreeRetention ?? 0;
+    const due = (): string[] => (kept === 0 || signal.aborted ? [] : tasks.store.index.worktreesPast(projectId, kept));
+    for (const id of due()) {
+      await locks
+        .run(id, () => (due().includes(id) ? this.#stow(id, { dropBranch: false }) : undefined))
+        .catch((error: unknown) => log('warn', `The worktree of task ${id} stays: ${messageOf(error)}`));
+    }
+  }
+
+  async #stow(id: string, options: { dropBranch: boolean }): Promise<void> {
+    const { tasks } = this.#core;
+    const task = tasks.get(id);
+    // With its repository gone, nothing can be snapshotted, so the folder is left as it is.
+    if (task.worktree === null || task.worktreeState === 'none' || this.#isProjectGone(task)) return;
+    if (task.worktreeState === 'ready' && existsSync(task.worktree)) await this.#tearDown(id);
+    await (await openTaskFiles(this.#core, id)).putAway(options);
+  }
+
+  async #tearDown(id: string): Promise<void> {
+    const run = new Run(id, this.#core.tasks);
+    const context = await openRunContext(this.#core, run);
+    const command = context.settings.teardown;
+    if (command === null) return;
+    const teardown = { id: 'teardown', name: 'Teardown', command, timeoutMs: TEARDOWN_TIMEOUT_MS };
+    const { exitCode, ending } = await runShellCommand(context, teardown).finally(() =>
+      context.launcher.removeTempFolders(),
+    );
+    if (exitCode !== 0) context.notice('warning', `The teardown command ${ending}.`);
+    context.change({ type: 'noted', facts: { worktreeState: 'checked-out' } });
+  }
+
+  #isProjectGone({ project }: TaskRecord): boolean {
+    return this.#core.projects.get(project).view().missing;
+  }
+}

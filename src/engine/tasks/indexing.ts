@@ -1,0 +1,53 @@
+import { messageOf } from '../../domain/errors.ts';
+import type { Log } from '../log.ts';
+import type { TaskBook } from './task-book.ts';
+
+/** Keeps the index in line with the task folders, in the background. */
+export class Indexing {
+  readonly #tasks: TaskBook;
+  readonly #log: Log;
+  readonly #stopped = new AbortController();
+  #scanned: Promise<void> = Promise.resolve();
+  #complete: Promise<void> = Promise.resolve();
+
+  constructor(tasks: TaskBook, log: Log) {
+    this.#tasks = tasks;
+    this.#log = log;
+    tasks.subscribe({ onIndexEmptied: () => this.#rebuild() });
+  }
+
+  start(): void {
+    const { store } = this.#tasks;
+    if (store.index.isNew) return this.#rebuild();
+    for (const id of store.index.unsettledIds()) {
+      try {
+        this.#tasks.adopt(store.read(id));
+      } catch (error) {
+        this.#log('debug', messageOf(error));
+      }
+    }
+    void this.scan();
+  }
+
+  /** Resolves once the index knows every task: at once, unless it is being rebuilt. */
+  complete(): Promise<void> {
+    return this.#complete;
+  }
+
+  /** Looks at every task folder, after any scan that is under way. */
+  scan(): Promise<void> {
+    this.#scanned = this.#scanned
+      .then(() => this.#tasks.store.scan(this.#tasks.isHeld, this.#stopped.signal))
+      .catch((error: unknown) => this.#log('error', `Could not read the task folders: ${messageOf(error)}`));
+    return this.#scanned;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped.abort();
+    await this.#scanned;
+  }
+
+  #rebuild(): void {
+    this.#complete = this.scan().then(() => this.#tasks.tell((listener) => listener.onReindexed?.()));
+  }
+}

@@ -1,0 +1,89 @@
+import type { ServerResponse } from 'node:http';
+import { summarize, type TaskSummary } from '../domain/task.ts';
+import type { TaskBook } from '../engine/tasks/task-book.ts';
+import { eventIn, offsetAfter } from '../store/event-reader.ts';
+import type { Batch } from '../store/event-writer.ts';
+import { linesFrom } from '../store/line-file.ts';
+import { fairShare } from '../system/fair-share.ts';
+
+const HEARTBEAT_MS = 25_000;
+
+/** How a stream labels an event: the text in front of its data line. */
+export type Label = (seq: number) => string;
+
+/**
+ * One server-sent event stream. Nothing is queued for a slow reader: its events wait in the log, and of a task that
+ * changed many times meanwhile it gets the latest state.
+ */
+export class EventStream {
+  readonly #response: ServerResponse;
+  readonly #tasks: TaskBook;
+
+  constructor(response: ServerResponse, tasks: TaskBook) {
+    this.#response = response;
+    this.#tasks = tasks;
+    response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
+    response.write(': open\n\n');
+    const heartbeat = setInterval(() => this.#isReady && response.write(':\n\n'), HEARTBEAT_MS);
+    // Each followed task adds its own listeners.
+    response.setMaxListeners(0).on('close', () => clearInterval(heartbeat));
+  }
+
+  get #isReady(): boolean {
+    return !this.#response.writableNeedDrain && !this.#response.destroyed && !this.#response.writableEnded;
+  }
+
+  /** Sends the task's events after `seq`, then each new one. */
+  followLog(id: string, seq: number, label: Label): void {
+    const file = this.#tasks.folder(id).events;
+    const frame = (number: number, line: string): string => `${label(number)}\ndata: ${line}\n\n`;
+    let offset = offsetAfter(file, seq);
+    let isCatchingUp = false;
+
+    const catchUp = async (): Promise<void> => {
+      if (isCatchingUp) return;
+      isCatchingUp = true;
+      for (await fairShare(); this.#isReady; await fairShare()) {
+        const lines = linesFrom(file, offset);
+        if (lines.length === 0) break;
+        offset = lines.at(-1)?.end ?? offset;
+        const frames = lines.map((line) => ({ seq: eventIn(line)?.seq, text: line.text }));
+        this.#response.write(frames.map(({ seq: number, text }) => (number ? frame(number, text) : '')).join(''));
+      }
+      isCatchingUp = false;
+    };
+    const resume = (): void => void catchUp().catch(() => this.#response.destroy());
+    const onBatch = ({ firstSeq, lines, start, end }: Batch): void => {
+      if (start !== offset || !this.#isReady) return resume();
+      offset = end;
+      this.#response.write(lines.map((line, index) => frame(firstSeq + index, line)).join(''));
+    };
+    this.#response.on('drain', resume).on('close', this.#tasks.journal.follow(id, onBatch));
+    resume();
+  }
+
+  /** Sends the state of these tasks now, and of any task whenever it changes. */
+  followStates(ids: readonly string[]): void {
+    const due = new Map<string, TaskSummary | null>();
+    const send = (): void => {
+      for (const [id, task] of due) {
+        if (!this.#isReady) return;
+        due.delete(id);
+        this.#response.write(`event: ${task ? 'task' : 'removed'}\ndata: ${JSON.stringify(task ?? { id })}\n\n`);
+      }
+    };
+    const offer = (id: string, task: TaskSummary | null): void => (due.set(id, task), send());
+    const unsubscribe = this.#tasks.subscribe({
+      onTask: (task) => offer(task.id, task),
+      onRemoved: (id) => offer(id, null),
+      // A client reads its lists again when it reconnects.
+      onReindexed: () => this.#response.end(),
+    });
+    this.#response.on('drain', send).on('close', unsubscribe);
+    for (const task of ids.map((id) => this.#tasks.view(id))) offer(task.id, summarize(task, task.live));
+  }
+}

@@ -1,0 +1,27 @@
+import { readFile } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import type { Context } from 'hono';
+import { getMimeType } from 'hono/utils/mime';
+import { hasCode, SkeinError } from '../domain/errors.ts';
+
+/** Two levels up from this file is the package, in the source and in the bundle alike. */
+const PAGE_FOLDER = join(import.meta.dirname, '../../dist/web');
+
+/** The cockpit's own files. Every other path gets the page, which routes by itself. */
+export async function servePage(context: Context): Promise<Response> {
+  const { path } = context.req;
+  const isFile = /^\/(?:assets\/)?\w[\w.-]*$/.test(path) && extname(path) !== '';
+  const name = isFile ? path : '/index.html';
+  const content = await readFile(join(PAGE_FOLDER, name)).catch((error: unknown) => {
+    if (!hasCode(error, 'ENOENT')) throw error;
+    throw new SkeinError(
+      'not_found',
+      isFile ? `There is no ${path}` : 'The cockpit is not built. Run "npm run build".',
+    );
+  });
+  return context.body(content, 200, {
+    'content-type': getMimeType(name) ?? 'application/octet-stream',
+    // An asset's name holds a hash of its content.
+    'cache-control': name.startsWith('/assets/') ? 'max-age=31536000, immutable' : 'no-cache',
+  });
+}

@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { createServer, type Server } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { hasCode, messageOf, SkeinError } from '../domain/errors.ts';
+import { VERSION } from '../domain/version.ts';
+import { startEngine, type Engine, type EngineOptions } from '../engine/engine.ts';
+import { writeJsonFile } from '../store/json-file.ts';
+import { ADDRESS_FORMAT, spawnEngine } from '../system/engine-address.ts';
+import { tryLock } from '../system/file-lock.ts';
+import { createApp } from './app.ts';
+
+const HOST = '127.0.0.1';
+const PORTS_TO_TRY = 50;
+const LAST_PORT = 65_535;
+/** Time for the last answers to reach their clients. */
+const GOODBYE_MS = 10;
+
+export interface RunningServer {
+  url: string;
+  engine: Engine;
+  stop(): Promise<void>;
+  stopped: Promise<void>;
+}
+
+/** Becomes the state folder's engine and serves it. null if another process is its engine. */
+export async function startServer(options: EngineOptions & { port: number }): Promise<RunningServer | null> {
+  const { home, log } = options;
+  mkdirSync(home.path, { recursive: true, mode: 0o700 });
+  const unlock = tryLock(home.lock);
+  if (unlock === null) return null;
+  chmodSync(home.path, 0o700);
+  rmSync(home.address, { force: true });
+  // One stray promise must not end every task.
+  process.on('unhandledRejection', (error) =>
+    log('error', (error instanceof Error && error.stack) || messageOf(error)),
+  );
+
+  const server = createServer();
+  const port = await listen(server, options.port);
+  const url = `http://${HOST}:${port}`;
+  const engine = startEngine(options);
+  server.on('request', getRequestListener(createApp(engine).fetch));
+  writeJsonFile(home.address, { format: ADDRESS_FORMAT, pid: process.pid, url, version: VERSION });
+
+  const stopped = engine.lifetime.over.then(async (successor) => {
+    server.close();
+    await engine.close();
+    await new Promise((resume) => setTimeout(resume, GOODBYE_MS));
+    server.closeAllConnections();
+    engine.tasks.store.index.close();
+    rmSync(home.address, { force: true });
+    unlock();
+    if (successor) spawnEngine(home, successor, port);
+  });
+  return { url, engine, stopped, stop: () => (engine.lifetime.leave(), stopped) };
+}
+
+async function listen(server: Server, first: number): Promise<number> {
+  const last = Math.min(first + PORTS_TO_TRY - 1, LAST_PORT);
+  for (let port = first; port <= last; port++) {
+    try {
+      await once(server.listen(port, HOST), 'listening');
+      const address = server.address();
+      return address instanceof Object ? address.port : port;
+    } catch (error) {
+      if (!hasCode(error, 'EADDRINUSE'))
+        throw new SkeinError('unavailable', `Cannot listen on port ${port}: ${messageOf(error)}`);
+    }
+  }
+  throw new SkeinError('unavailable', `Ports ${first} to ${last} are all in use. Choose another with --port.`);
+}

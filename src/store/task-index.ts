@@ -1,0 +1,187 @@
+import { rmSync } from 'node:fs';
+import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
+import { SkeinError } from '../domain/errors.ts';
+import type { Page, TaskQuery } from '../domain/task-requests.ts';
+import { UNSETTLED_STATUSES } from '../domain/task-status.ts';
+import { summarize, type TaskRecord, type TaskSummary } from '../domain/task.ts';
+
+/** An index of any other version is thrown away and rebuilt. */
+const INDEX_VERSION = 1;
+
+const SCHEMA = `
+  CREATE TABLE tasks (
+    id TEXT PRIMARY KEY, project TEXT, status TEXT, shelf TEXT, place TEXT, settled_at TEXT, worktree_state TEXT,
+    first_key TEXT, stamp TEXT, summary TEXT, record TEXT
+  );
+  CREATE INDEX by_shelf ON tasks (shelf, place);
+  CREATE INDEX by_project ON tasks (project, shelf, place);
+  CREATE INDEX by_status ON tasks (status, shelf, place);
+  CREATE INDEX by_key ON tasks (first_key) WHERE first_key IS NOT NULL;
+  CREATE INDEX with_worktree ON tasks (project, settled_at) WHERE worktree_state IN ('checked-out', 'ready');
+  PRAGMA user_version = ${INDEX_VERSION};`;
+
+type Row = Record<string, unknown>;
+
+/**
+ * Answers list requests, and remembers the last good copy of each record. Nothing in it is the truth, so no fault of
+ * it is fatal: it starts again empty, in memory if the disk is full, and asks to be filled.
+ */
+export class TaskIndex {
+  readonly #file: string;
+  readonly #onEmptied: () => void;
+  readonly #statements = new Map<string, StatementSync>();
+  #database: DatabaseSync;
+  /** Whether it began empty, and so knows nothing until the task folders have been scanned. */
+  readonly isNew: boolean;
+
+  constructor(file: string, onEmptied: () => void) {
+    this.#file = file;
+    this.#onEmptied = onEmptied;
+    const existing = openExisting(file);
+    this.isNew = existing === null;
+    this.#database = existing ?? openEmpty(file);
+  }
+
+  put(task: TaskRecord, stamp: string | null): void {
+    const { id, project, status, shelf, createdAt, settledAt, worktreeState, idempotencyKeys } = task;
+    const columns = [id, project, status, shelf, `${createdAt}/${id}`, settledAt, worktreeState];
+    const content = [idempotencyKeys[0] ?? null, stamp, JSON.stringify(summarize(task)), JSON.stringify(task)];
+    this.#query('INSERT OR REPLACE INTO tasks VALUES (?,?,?,?,?,?,?,?,?,?,?)', ...columns, ...content);
+  }
+
+  /** Takes a task out of every list, but keeps its last good copy. */
+  hide(id: string): void {
+    this.#query(
+      "UPDATE tasks SET shelf = 'damaged', status = NULL, worktree_state = NULL, stamp = NULL WHERE id = ?",
+      id,
+    );
+  }
+
+  remove(id: string): void {
+    this.#query('DELETE FROM tasks WHERE id = ?', id);
+  }
+
+  find(id: string): { project: string; stamp: unknown } | undefined {
+    const [row] = this.#query('SELECT project, stamp FROM tasks WHERE id = ?', id);
+    return row && { project: String(row.project), stamp: row.stamp };
+  }
+
+  lastGoodCopy(id: string): TaskRecord | undefined {
+    const [record] = this.#column('SELECT record FROM tasks WHERE id = ?', id);
+    return record === undefined ? undefined : JSON.parse(record);
+  }
+
+  createdWithKey(key: string): string | undefined {
+    return this.#column('SELECT id FROM tasks WHERE first_key = ?', key)[0];
+  }
+
+  /** A run of all ids, in order, for walking the index in slices. */
+  idsAfter(id: string, count: number): string[] {
+    return this.#column('SELECT id FROM tasks WHERE id > ? ORDER BY id LIMIT ?', id, count);
+  }
+
+  unsettledIds(): string[] {
+    return this.#column(`SELECT id FROM tasks WHERE status IN (${marks(UNSETTLED_STATUSES)})`, ...UNSETTLED_STATUSES);
+  }
+
+  /** Finished tasks that still have a worktree, past the newest `kept`. One in review is not finished. */
+  worktreesPast(project: string, kept: number): string[] {
+    return this.#column(
+      `SELECT id FROM tasks INDEXED BY with_worktree WHERE project = ? AND worktree_state IN ('checked-out', 'ready')
+       AND status IN ('done', 'failed', 'cancelled') ORDER BY settled_at DESC LIMIT -1 OFFSET ?`,
+      project,
+      kept,
+    );
+  }
+
+  withFiles(): TaskSummary[] {
+    const sql =
+      "SELECT summary FROM tasks WHERE worktree_state IN ('checked-out', 'ready') OR shelf IN ('trash', 'archive')";
+    return this.#column(sql).map((summary) => JSON.parse(summary));
+  }
+
+  list({ project, status, shelf, limit, cursor }: TaskQuery): Page<TaskSummary> {
+    if (cursor !== undefined && !/^[\dTZ:.-]+\/[0-9a-f]{8}$/.test(cursor)) {
+      throw new SkeinError('invalid', 'cursor: not the nextCursor of an earlier page');
+    }
+    const statuses = [...new Set(status)];
+    const filters = ['shelf = ?', project && 'project = ?', status && `status IN (${marks(statuses)})`];
+    const where = filters.filter(Boolean).join(' AND ');
+    const values = [shelf, ...(project ? [project] : []), ...statuses];
+    const rows = this.#query(
+      `SELECT place, summary FROM tasks WHERE ${where} AND place < ? ORDER BY place DESC LIMIT ?`,
+      ...values,
+      cursor ?? '~',
+      limit + 1,
+    );
+    return {
+      items: rows.slice(0, limit).map(({ summary }) => JSON.parse(String(summary))),
+      total: Number(this.#column(`SELECT count(*) FROM tasks WHERE ${where}`, ...values)[0]),
+      nextCursor: rows.length > limit ? String(rows[limit - 1]?.place) : null,
+    };
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #column(sql: string, ...values: SQLInputValue[]): string[] {
+    return this.#query(sql, ...values).map((row) => String(Object.values(row)[0]));
+  }
+
+  #query(sql: string, ...values: SQLInputValue[]): Row[] {
+    try {
+      return this.#prepared(sql).all(...values);
+    } catch (error) {
+      if (!(error instanceof Error && 'errcode' in error)) throw error;
+      const corrupt = CORRUPTION_CODES.includes(Number(error.errcode) & 0xff);
+      this.#statements.clear();
+      this.#database.close();
+      this.#database = corrupt ? openEmpty(this.#file) : openInMemory();
+      queueMicrotask(this.#onEmptied);
+      return this.#prepared(sql).all(...values);
+    }
+  }
+
+  #prepared(sql: string): StatementSync {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}
+
+/** SQLITE_CORRUPT and SQLITE_NOTADB. */
+const CORRUPTION_CODES = [11, 26];
+
+function marks(values: readonly unknown[]): string {
+  return values.map(() => '?').join(',');
+}
+
+function tryToOpen(file: string, isUsable: (database: DatabaseSync) => boolean): DatabaseSync | null {
+  let database;
+  try {
+    database = new DatabaseSync(file);
+    // The engine is its only user, and what a power cut loses of it is found again in the task folders.
+    database.exec('PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL');
+    if (isUsable(database)) return database;
+  } catch {
+    // Whatever is wrong with it, the caller has another way.
+  }
+  database?.close();
+  return null;
+}
+
+function openExisting(file: string): DatabaseSync | null {
+  return tryToOpen(file, (database) => database.prepare('PRAGMA user_version').get()?.user_version === INDEX_VERSION);
+}
+
+function openEmpty(file: string): DatabaseSync {
+  for (const suffix of ['', '-wal', '-shm']) rmSync(file + suffix, { force: true });
+  return tryToOpen(file, (database) => (database.exec(SCHEMA), true)) ?? openInMemory();
+}
+
+function openInMemory(): DatabaseSync {
+  const database = new DatabaseSync(':memory:');
+  database.exec(SCHEMA);
+  return database;
+}
