@@ -1,6 +1,20 @@
 import type { Diff } from '../../domain/diff.ts';
-import type { ChangeCount } from '../../domain/task.ts';
+import type { ChangeCount, TaskRecord } from '../../domain/task.ts';
 import type { PathRule } from '../../system/sandbox-policy.ts';
+
+/** The part of a task that says where it works. */
+export type Placement = Pick<TaskRecord, 'id' | 'folder' | 'branch' | 'worktree' | 'base' | 'seed'>;
+
+export interface Progress {
+  signal: AbortSignal;
+  /** Something that the user should know, but that does not stop the work. */
+  onNotice: (text: string) => void;
+}
+
+export interface SandboxGrant {
+  rules: PathRule[];
+  release: () => void;
+}
 
 export interface Snapshot {
   /** A commit under `refs/skein/` that holds the files, committed or not. */
@@ -20,11 +34,14 @@ export interface Span {
 export interface Workspace {
   readonly path: string;
   /** What a sandbox needs so that the task can work here and nothing more. Call `release` when it has ended. */
-  sandboxRules(options: { readOnly: boolean }): { rules: PathRule[]; release(): void };
+  sandboxRules(options: { readOnly: boolean }): SandboxGrant;
   /** Keeps the files as they are now under this name, replacing an earlier one. null without git. */
   snapshot(name: string): Promise<Snapshot | null>;
-  /** Commits all uncommitted work of `snapshot` to the task's branch; in place, to the user's. */
-  commit(snapshot: Snapshot, message: string): Promise<void>;
+  /**
+   * Commits all uncommitted work of `snapshot` to the task's branch. In place it commits to the user's, and with `spans`
+   * only the files that changed within them.
+   */
+  commit(snapshot: Snapshot, message: string, options?: { spans: readonly Span[] }): Promise<void>;
   /** From the base to `snapshot` in a worktree. In place, only what changed within `spans`. */
   diff(snapshot: Snapshot, options: { spans: readonly Span[]; path?: string }): Promise<Diff>;
   countChanges(snapshot: Snapshot, options: { spans: readonly Span[] }): Promise<ChangeCount>;

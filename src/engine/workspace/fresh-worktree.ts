@@ -1,0 +1,115 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { SkeinError } from '../../domain/errors.ts';
+import { look, replaceFile } from '../../git/plain-file.ts';
+import { isWithinAny } from '../../git/raw-path.ts';
+import { listChanges, listTree, SUBMODULE_MODE } from '../../git/trees.ts';
+import { cloneDependencies, findDependencies } from './dependencies.ts';
+import { listFolder, makePrivateFolder, removeTree } from './folders.ts';
+import { gitInFreshWorktree, identityOf, inheritLayout, isOurs, layoutOf, notOurs, register } from './registration.ts';
+import { fillSubmodules } from './submodules.ts';
+import { copiedPaths, WORKTREE_FORMAT, type TaskHome, type WorktreeRecord } from './task-home.ts';
+import type { Progress } from './workspace.ts';
+
+export interface Order extends Progress {
+  /** The user's checkout. */
+  checkout: string;
+  commit: string;
+}
+
+/** A clean worktree at the commit, with HEAD detached and its record in the state `making`. It uses a spare if it can. */
+export async function makeWorktree(home: TaskHome, order: Order): Promise<WorktreeRecord> {
+  const found = home.readRecord();
+  const isUsable = found?.state === 'spare' && found.layout === layoutOf(order.checkout);
+  const reused =
+    isUsable && isOurs(home, found) && look(join(home.gitDir, 'index')) && (await reuse(home, found, order));
+  const record = reused || (await build(home, order));
+  if (reused && record.submodules.every((path) => look(join(home.worktree, path, '.git')))) return record;
+  return withSubmodules(home, record, { ...order, worktree: home.worktree });
+}
+
+export async function withSubmodules(
+  home: TaskHome,
+  record: WorktreeRecord,
+  order: Order & { worktree: string },
+): Promise<WorktreeRecord> {
+  const found = await fillSubmodules({ ...order, parent: home.objects, scratch: home.state });
+  return { ...record, submodules: [...new Set([...record.submodules, ...found])] };
+}
+
+export async function withDependencies(
+  home: TaskHome,
+  record: WorktreeRecord,
+  order: Order & { worktree: string },
+): Promise<WorktreeRecord> {
+  return { ...record, dependencies: await cloneDependencies(home, record.dependencies, order) };
+}
+
+/** Removes a worktree that no agent has been in. It leaves a folder that someone else has put in its place. */
+export async function discardFresh(home: TaskHome): Promise<void> {
+  const record = home.readRecord();
+  if (record?.state !== 'making' && record?.state !== 'spare') return;
+  const isEmpty =
+    look(home.worktree)?.isDirectory() && listFolder(home.worktree).every((name) => name.endsWith('.lock'));
+  if (isEmpty || isOurs(home, record)) home.rubbish.discard(home.worktree, home.id);
+  await removeTree(home.gitDir);
+  home.rubbish.discard(home.state, home.id);
+}
+
+async function build(home: TaskHome, { checkout, commit, signal }: Order): Promise<WorktreeRecord> {
+  await discardFresh(home);
+  if (look(home.worktree)) throw notOurs(home);
+  if (look(join(home.repository.commonDir, 'reftable'))) {
+    const fix = 'Run `git refs migrate --ref-format=files`, or use --no-worktree.';
+    throw new SkeinError(
+      'invalid',
+      `A task cannot be confined to one branch in a repository that uses reftable. ${fix}`,
+    );
+  }
+  const record: WorktreeRecord = {
+    format: WORKTREE_FORMAT,
+    state: 'making',
+    folderIdentity: null,
+    commit,
+    layout: layoutOf(checkout),
+    submodules: [],
+    dependencies: [],
+    included: [],
+    kept: [],
+  };
+  home.writeRecord(record);
+  makePrivateFolder(dirname(home.worktree));
+  mkdirSync(home.worktree);
+  register(home, home.worktree);
+  replaceFile(join(home.gitDir, 'HEAD'), `${commit}\n`);
+  await inheritLayout(home, checkout);
+  const writing = gitInFreshWorktree(home, signal).run(['read-tree', '--reset', '-u', commit]);
+  const [files] = await Promise.all([listTree(home.objects, commit).finally(() => writing.catch(() => {})), writing]);
+  return { ...record, folderIdentity: identityOf(home.worktree), dependencies: findDependencies(files) };
+}
+
+/** null where moving the spare to the commit would not give what a new checkout gives. */
+async function reuse(home: TaskHome, spare: WorktreeRecord, { commit, signal }: Order): Promise<WorktreeRecord | null> {
+  const record: WorktreeRecord = { ...spare, state: 'making', commit };
+  home.writeRecord(record);
+  register(home, home.worktree);
+  if (spare.commit === commit) return record;
+
+  const cloned = new Set(copiedPaths(spare));
+  const needsNewCheckout = (await listChanges(home.objects, spare.commit, commit).catch(() => null))?.some(
+    ({ path, before, after }) =>
+      /(^|\/)\.git(attributes|modules)$/.test(path) ||
+      [before?.mode, after?.mode].includes(SUBMODULE_MODE) ||
+      isWithinAny(path, cloned),
+  );
+  if (needsNewCheckout ?? true) return null;
+  const dependencies = findDependencies(await listTree(home.objects, commit)).map((wanted) => ({
+    ...wanted,
+    clonedFrom: spare.dependencies.find(({ folder }) => folder === wanted.folder)?.clonedFrom ?? null,
+  }));
+  if (dependencies.filter(({ clonedFrom }) => clonedFrom !== null).length < cloned.size) return null;
+  rmSync(join(home.gitDir, 'index.lock'), { force: true });
+  await gitInFreshWorktree(home, signal).run(['read-tree', '--reset', '-u', commit]);
+  replaceFile(join(home.gitDir, 'HEAD'), `${commit}\n`);
+  return { ...record, dependencies };
+}

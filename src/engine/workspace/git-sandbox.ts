@@ -1,0 +1,105 @@
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { hasCode } from '../../domain/errors.ts';
+import { look, readPlainFile } from '../../git/plain-file.ts';
+import { displayPath, type RawPath } from '../../git/raw-path.ts';
+import type { PathRule } from '../../system/sandbox-policy.ts';
+import { blockingParent, listFolder, makePrivateFolder } from './folders.ts';
+import type { TaskBranch } from './task-branch.ts';
+import { copiedPaths, type TaskHome, type WorktreeRecord } from './task-home.ts';
+import type { SandboxGrant } from './workspace.ts';
+
+// Git takes locks in the shared git directory, so that cannot be read-only, and it runs what it finds there, so that
+// cannot be writable. A sandbox gets a throwaway stand-in, whose entries link to the real one, mounted read-only within.
+
+const REAL = '.shared';
+const NOT_LINKED = /^(HEAD|objects|refs|logs|info|worktrees|packed-refs|rr-cache|lfs|skein|gc\..*|.*\.lock)$/;
+const SHARED_REF_FOLDERS = ['heads', 'tags', 'remotes', 'notes', 'replace'];
+/** Git follows this many links to find where a file's lock belongs; the kernel follows 40 to read it. */
+const LINKS_FOLLOWED_FOR_A_LOCK = 5;
+
+/** Where the task's stash and reflogs last from one launch to the next. */
+export function privateRefsOf({ state }: TaskHome): { refs: string; logs: string } {
+  return { refs: join(state, 'refs'), logs: join(state, 'logs') };
+}
+
+/** Lets git inside a sandbox write objects, the worktree's index and HEAD, and the task's own branch. */
+export function grantWorktree(home: TaskHome, record: WorktreeRecord, branch: TaskBranch): SandboxGrant {
+  const { commonDir } = home.repository;
+  const inCommon = (...names: string[]): string => join(commonDir, ...names);
+  const { refs, logs } = privateRefsOf(home);
+  for (const folder of [refs, logs]) makePrivateFolder(folder);
+  for (const name of SHARED_REF_FOLDERS) linkOnce(join('..', REAL, 'refs', name), join(refs, name));
+  for (const name of ['pack', 'info']) mkdirSync(inCommon('objects', name), { recursive: true });
+  branch.keepFolder();
+  const standIn = makeStandIn(home, copiedPaths(record));
+
+  const shown = (access: 'read' | 'write', path: string, source: string = path): PathRule => ({ access, path, source });
+  const submoduleGitDirs = record.submodules
+    .map((path) => `${path}/.git`)
+    .filter((path) => blockingParent(home.worktree, path) === undefined)
+    .map((path) => join(home.worktree, displayPath(path)))
+    .filter((path) => look(path)?.isDirectory());
+  const rules: PathRule[] = [
+    { access: 'write', path: home.worktree },
+    shown('write', commonDir, standIn),
+    shown('read', inCommon(REAL), commonDir),
+    shown('write', inCommon(REAL, relative(commonDir, branch.folder)), branch.folder),
+    shown('write', inCommon('refs'), refs),
+    shown('write', inCommon('logs'), logs),
+    shown('write', inCommon('objects')),
+    shown('write', home.gitDir),
+    ...(look(inCommon('lfs')) ? [shown('write', inCommon('lfs'))] : []),
+    ...[
+      join(home.worktree, '.git'),
+      inCommon('objects', 'pack'),
+      inCommon('objects', 'info'),
+      ...['commondir', 'gitdir', 'config.worktree'].map((name) => join(home.gitDir, name)),
+      ...submoduleGitDirs,
+    ].map((path): PathRule => ({ access: 'read', path })),
+  ];
+  // One that stays behind goes with the rest of the task's state.
+  return { rules, release: () => void rm(standIn, { recursive: true, force: true }).catch(() => {}) };
+}
+
+function makeStandIn(home: TaskHome, excluded: readonly RawPath[]): string {
+  const { commonDir } = home.repository;
+  const standIn = mkdtempSync(join(home.state, 'stand-in-'));
+  for (const name of listFolder(commonDir)) {
+    if (!NOT_LINKED.test(name)) symlinkSync(join(REAL, name), join(standIn, name));
+  }
+  // Git takes a HEAD that is a link for an old-style symbolic ref.
+  writeFileSync(join(standIn, 'HEAD'), readPlainFile(join(commonDir, 'HEAD')) ?? '');
+  linkPackedRefs(standIn);
+
+  mkdirSync(join(standIn, 'info'));
+  symlinkSync(join('..', REAL, 'info', 'attributes'), join(standIn, 'info', 'attributes'));
+  const patterns = excluded.map((path) => `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/[\r\n]/g, '?')}\n`);
+  const usersOwn = Buffer.from(`${readPlainFile(join(commonDir, 'info', 'exclude')) ?? ''}\n`);
+  writeFileSync(join(standIn, 'info', 'exclude'), Buffer.concat([usersOwn, Buffer.from(patterns.join(''), 'latin1')]));
+  return standIn;
+}
+
+/**
+ * The agent must read the live `packed-refs`, or its branch vanishes when the user packs refs. It must be able to lock
+ * the file, as deleting any ref does, but not to rewrite it, or it would pack its branch into the stand-in and lose it.
+ * So the file is reached by a chain of links too long for the lock to follow, and the name of its draft is taken.
+ */
+function linkPackedRefs(standIn: string): void {
+  let name = 'packed-refs';
+  for (let link = 1; link <= LINKS_FOLLOWED_FOR_A_LOCK; link++) {
+    symlinkSync(`packed-refs.${link}`, join(standIn, name));
+    name = `packed-refs.${link}`;
+  }
+  symlinkSync(join(REAL, 'packed-refs'), join(standIn, name));
+  mkdirSync(join(standIn, `${name}.new`));
+}
+
+function linkOnce(target: string, path: string): void {
+  try {
+    symlinkSync(target, path);
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+}

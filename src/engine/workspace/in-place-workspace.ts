@@ -1,0 +1,150 @@
+import { join } from 'node:path';
+import type { Diff } from '../../domain/diff.ts';
+import { SkeinError } from '../../domain/errors.ts';
+import type { ChangeCount } from '../../domain/task.ts';
+import { commitAsUser } from '../../git/commit-tree.ts';
+import { Git } from '../../git/git.ts';
+import { selectIgnored } from '../../git/ignored.ts';
+import { look } from '../../git/plain-file.ts';
+import { displayPath, onDisk, type RawPath } from '../../git/raw-path.ts';
+import { BRANCH_PREFIX, gitDirOf, updateRefs } from '../../git/refs.ts';
+import { readHead, type Head } from '../../git/repository.ts';
+import { countTreeChanges, diffTrees, type TreePair } from '../../git/tree-diff.ts';
+import { buildTree, listChanges, listTree, stageSide } from '../../git/trees.ts';
+import type { PathRule } from '../../system/sandbox-policy.ts';
+import { blockingParent } from './folders.ts';
+import { findObstacles } from './obstacles.ts';
+import { ShadowIndex } from './shadow-index.ts';
+import { latestSnapshot, saveSnapshot } from './snapshots.ts';
+import { carryOver, changesWithin, type OwnChange } from './span-changes.ts';
+import type { TaskHome } from './task-home.ts';
+import type { SandboxGrant, Snapshot, Span, Workspace } from './workspace.ts';
+
+const MAX_PATHS_NAMED = 5;
+const UNFINISHED = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'rebase-merge', 'rebase-apply'];
+
+/** The user's own checkout, where the user and other tasks edit too. */
+export class InPlaceWorkspace implements Workspace {
+  readonly path: string;
+  readonly #home: TaskHome;
+
+  constructor(home: TaskHome, checkout: string) {
+    this.path = checkout;
+    this.#home = home;
+  }
+
+  sandboxRules({ readOnly }: { readOnly: boolean }): SandboxGrant {
+    const gitPaths = new Set([join(this.path, '.git'), this.#home.repository.commonDir]);
+    const rules = [...gitPaths].map((path): PathRule => ({ access: 'read', path }));
+    return { rules: [{ access: readOnly ? 'read' : 'write', path: this.path }, ...rules], release() {} };
+  }
+
+  snapshot(name: string): Promise<Snapshot> {
+    return this.#home.exclusively(async () => {
+      const { commit: head } = await this.#head();
+      return saveSnapshot(this.#home, name, { tree: await this.#capture(this.#shadow(), head), head });
+    });
+  }
+
+  commit(snapshot: Snapshot, message: string, options?: { spans: readonly Span[] }): Promise<void> {
+    return this.#home.exclusively(async () => {
+      const { objects, state } = this.#home;
+      const gitDir = gitDirOf(this.path);
+      const { branch, commit: head } = await this.#head();
+      if (head !== snapshot.head || UNFINISHED.some((name) => look(join(gitDir, name)))) {
+        throw new SkeinError(
+          'conflict',
+          `${this.path} has moved on, or is in a merge or rebase, so nothing was committed`,
+        );
+      }
+      const own = options && new Set((await changesWithin(this.#home, options.spans)).map(({ path }) => path));
+      const start = head ?? (await objects.line(['mktree'], ''));
+      const candidates = (await listChanges(objects, start, snapshot.tree)).filter(
+        ({ path }) => own?.has(path) ?? true,
+      );
+      const checkout = new Git({ cwd: this.path, gitDir });
+      const added = candidates.filter(({ before }) => before === null).map(({ path }) => path);
+      const ignored = await selectIgnored(checkout, added);
+      const changes = candidates.filter(({ path }) => !ignored.has(path));
+      if (changes.length === 0) return;
+
+      const tree = await buildTree(objects, state, { base: start, changes, side: 'after' });
+      const commit = await commitAsUser(checkout, { tree, parents: head ? [head] : [], message });
+      // Without this the user's index would show the commit as undone. Its other entries stay as they are.
+      await stageSide(checkout, changes, 'after');
+      await updateRefs(checkout, [{ ref: branch === null ? 'HEAD' : BRANCH_PREFIX + branch, from: head, to: commit }]);
+    });
+  }
+
+  async diff(_snapshot: Snapshot, { spans, path }: { spans: readonly Span[]; path?: string }): Promise<Diff> {
+    return diffTrees(this.#home.objects, await this.#ownTrees(spans), path);
+  }
+
+  async countChanges(_snapshot: Snapshot, { spans }: { spans: readonly Span[] }): Promise<ChangeCount> {
+    const trees = await this.#ownTrees(spans);
+    return countTreeChanges(this.#home.objects, trees);
+  }
+
+  rewind(_target: Snapshot, { undone }: { undone: readonly Span[] }): Promise<void> {
+    return this.#home.exclusively(async () => {
+      const { objects, state } = this.#home;
+      const shadow = this.#shadow();
+      const current = await this.#capture(shadow, (await this.#head()).commit);
+      const files = await listTree(objects, current);
+      const changes: OwnChange[] = [];
+      for (const change of await changesWithin(this.#home, undone)) {
+        changes.push(await carryOver(this.#home, change, files.get(change.path) ?? null));
+      }
+      const wanted = await buildTree(objects, state, { base: current, changes, side: 'before' });
+      const edits = await listChanges(objects, current, wanted);
+      const own = new Set(changes.map(({ path }) => path));
+      refuseToLose([
+        ...changes.filter(({ entangled }) => entangled).map(({ path }) => path),
+        ...edits.map(({ path }) => path).filter((path) => !own.has(path)),
+        ...(await findObstacles(this.path, edits)),
+      ]);
+      await shadow.switchFiles(current, wanted);
+    });
+  }
+
+  #head(): Promise<Head> {
+    return readHead({ ...this.#home.repository, root: this.path });
+  }
+
+  #shadow(): ShadowIndex {
+    const gitDir = gitDirOf(this.path);
+    return new ShadowIndex({ folder: join(this.#home.state, 'git'), workTree: this.path, gitDir, source: gitDir });
+  }
+
+  /** A file that becomes ignored stays in the task's snapshots, or it would seem that the task had deleted it. */
+  async #capture(shadow: ShadowIndex, head: string | null): Promise<string> {
+    const tree = await shadow.capture(head);
+    const changes = await listChanges(this.#home.objects, latestSnapshot(this.#home)?.tree ?? tree, tree);
+    const stillThere = changes
+      .filter(({ path, after }) => after === null && look(onDisk(this.path, path))?.isDirectory() === false)
+      .map(({ path }) => path)
+      .filter((path) => blockingParent(this.path, path) === undefined);
+    return stillThere.length === 0 ? tree : shadow.include(stillThere);
+  }
+
+  /** Two trees that hold only the files which the task changed. */
+  async #ownTrees(spans: readonly Span[]): Promise<TreePair> {
+    const { objects, state } = this.#home;
+    const changes = await changesWithin(this.#home, spans);
+    if (changes.length === 0) return { from: '', to: '' };
+    const build = (side: 'before' | 'after'): Promise<string> =>
+      buildTree(objects, state, { base: null, changes, side });
+    const [from, to] = await Promise.all([build('before'), build('after')]);
+    return { from, to };
+  }
+}
+
+function refuseToLose(paths: readonly RawPath[]): void {
+  if (paths.length === 0) return;
+  const more = paths.length > MAX_PATHS_NAMED ? ` and ${paths.length - MAX_PATHS_NAMED} more` : '';
+  const named = paths.slice(0, MAX_PATHS_NAMED).map(displayPath).join(', ');
+  throw new SkeinError(
+    'conflict',
+    `Rewinding would lose someone else's changes to ${named}${more}, so nothing was changed`,
+  );
+}

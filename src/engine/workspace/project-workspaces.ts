@@ -1,0 +1,131 @@
+import { dirname, join } from 'node:path';
+import { gitDirOf, listRefs, updateRefs } from '../../git/refs.ts';
+import { readHead, type Repository } from '../../git/repository.ts';
+import { inScratchFolder } from '../../git/trees.ts';
+import { checkOut } from './check-out.ts';
+import { measureTrees, removeTree } from './folders.ts';
+import { InPlaceWorkspace } from './in-place-workspace.ts';
+import { noRepository, plainWorkspace } from './plain-workspace.ts';
+import { Rubbish } from './rubbish.ts';
+import { ShadowIndex } from './shadow-index.ts';
+import { commitSnapshot, keepCommit, latestSnapshot } from './snapshots.ts';
+import { Spares } from './spares.ts';
+import { stow } from './stow.ts';
+import { TaskHome } from './task-home.ts';
+import type { Placement, Progress, Snapshot, Workspace } from './workspace.ts';
+import { WorktreeWorkspace } from './worktree-workspace.ts';
+
+export type { Placement };
+
+/** The worktrees of one project. Each operation can be repeated, also after a crash in the middle of it. */
+export class ProjectWorkspaces {
+  readonly #folder: string;
+  readonly #repository: Repository | null;
+  readonly #spares: Spares;
+
+  constructor({ folder, repository }: { folder: string; repository: Repository | null }) {
+    this.#folder = folder;
+    this.#repository = repository;
+    this.#spares = new Spares(folder);
+    new Rubbish(folder).resume();
+  }
+
+  /** The id and the path for a new task's worktree: the spare's, if there is one. */
+  reserve(isTaken: (id: string) => boolean): { id: string; path: string } {
+    const id = this.#spares.reserve(isTaken);
+    return { id, path: join(this.#folder, id) };
+  }
+
+  /** It never rejects: the next task meets the same failure in `checkOut`, and reports it. */
+  async prepareSpare(options: { from: string; ref: string | null }): Promise<void> {
+    if (this.#repository) await this.#spares.prepare(this.#repository, options).catch(() => {});
+  }
+
+  async discardSpare(): Promise<void> {
+    if (this.#repository) await this.#spares.discard(this.#repository);
+  }
+
+  /** Makes the task's worktree, or mends it, or brings it back if it is stowed or was removed by hand. */
+  async checkOut(task: Placement, progress: Progress): Promise<void> {
+    await this.#withWorktree(task, (home) => checkOut(home, task, progress), progress.signal);
+  }
+
+  /** Brings back the branch, its commits, and the uncommitted, staged, untracked and kept files. */
+  unstow(task: Placement, progress: Progress): Promise<void> {
+    return this.checkOut(task, progress);
+  }
+
+  /** Saves everything in the worktree and removes it. Refuses with `conflict` while it is in use or is not ours. */
+  async stow(task: Placement, options: { dropBranch: boolean }): Promise<void> {
+    await this.#withWorktree(task, (home) => stow(home, task, options));
+  }
+
+  open(task: Placement): Workspace {
+    if (this.#repository === null) return plainWorkspace(task.folder);
+    const home = this.#home(task);
+    return task.worktree === null ? new InPlaceWorkspace(home, task.folder) : new WorktreeWorkspace(home, task);
+  }
+
+  /** Keeps the uncommitted changes of the user's checkout, without touching its index or files. */
+  async seedFromCheckout(taskId: string, from: string): Promise<Snapshot> {
+    const home = this.#home({ id: taskId, worktree: null });
+    const { commit: head } = await readHead({ ...home.repository, root: from });
+    const gitDir = gitDirOf(from);
+    const tree = await inScratchFolder(dirname(home.state), (folder) =>
+      new ShadowIndex({ folder, workTree: from, gitDir, source: gitDir, respectMarks: true }).capture(head),
+    );
+    const seed = await commitSnapshot(home, { tree, head });
+    await this.keepSeed(taskId, seed.commit);
+    return seed;
+  }
+
+  /** Lets a fork's seed outlive the task that it came from. */
+  async keepSeed(taskId: string, commit: string): Promise<void> {
+    await keepCommit(this.#home({ id: taskId, worktree: null }), 'seed', commit);
+  }
+
+  async lastSnapshot(task: Placement): Promise<Snapshot | null> {
+    return this.#repository && latestSnapshot(this.#home(task));
+  }
+
+  /** Deletes the task's trash and snapshots for good; a branch that `stow` left stays. Rejects if a file will not go. */
+  async purge(task: Placement): Promise<void> {
+    if (this.#repository === null) return;
+    await this.stow(task, { dropBranch: false });
+    const home = this.#home(task);
+    await home.exclusively(async () => {
+      for (const folder of [home.trash, home.state]) home.rubbish.discard(folder, home.id);
+      await removeTree(home.stowedGitDir);
+      const refs = await listRefs(home.objects, home.refPrefix);
+      await updateRefs(
+        home.objects,
+        refs.map((ref) => ({ ref, to: null })),
+      );
+      await home.rubbish.clear(home.id);
+    });
+  }
+
+  /** The trash includes what could not be deleted, or has not been yet. */
+  async diskUse(task: Placement): Promise<{ worktreeBytes: number; trashBytes: number }> {
+    if (this.#repository === null || task.worktree === null) return { worktreeBytes: 0, trashBytes: 0 };
+    const home = this.#home(task);
+    const [worktreeBytes, trashBytes] = await Promise.all([
+      measureTrees([home.worktree]),
+      measureTrees([home.trash, home.stowedGitDir, ...home.rubbish.leftBy(home.id)]),
+    ]);
+    return { worktreeBytes, trashBytes };
+  }
+
+  async #withWorktree(task: Placement, work: (home: TaskHome) => Promise<void>, signal?: AbortSignal): Promise<void> {
+    if (task.worktree === null) return;
+    const home = this.#home(task);
+    this.#spares.unlist(task.id);
+    await home.exclusively(() => work(home), signal);
+  }
+
+  /** A task stays where it was made when the folder for new worktrees changes. */
+  #home({ id, worktree }: Pick<Placement, 'id' | 'worktree'>): TaskHome {
+    if (this.#repository === null) throw noRepository(`The project of task ${id}`);
+    return new TaskHome(worktree === null ? this.#folder : dirname(worktree), this.#repository, id);
+  }
+}

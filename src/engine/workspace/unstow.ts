@@ -1,0 +1,105 @@
+import { mkdirSync, renameSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { commitAsSkein } from '../../git/commit-tree.ts';
+import { gitFailure } from '../../git/git.ts';
+import { look } from '../../git/plain-file.ts';
+import { displayPath, onDisk } from '../../git/raw-path.ts';
+import { resolveCommit, treeOf } from '../../git/refs.ts';
+import { fairShare } from '../../system/fair-share.ts';
+import { makePrivateFolder, movePath } from './folders.ts';
+import { withDependencies, withSubmodules } from './fresh-worktree.ts';
+import { copyIncludedFiles, findIncludedFiles } from './included-files.ts';
+import { identityOf, notOurs, register } from './registration.ts';
+import { keptFilesOf, LAST_TIP } from './stow.ts';
+import { TaskBranch } from './task-branch.ts';
+import type { TaskHome, WorktreeRecord } from './task-home.ts';
+import type { Placement, Progress } from './workspace.ts';
+import { shadowOf } from './worktree-files.ts';
+import { baseCommitOf } from './worktree-workspace.ts';
+
+/**
+ * Puts a stowed worktree together again. It is built aside and renamed into place, so after a failure or a crash
+ * stowing it once more returns everything to the trash.
+ */
+export async function unstow(
+  home: TaskHome,
+  task: Placement,
+  stowed: WorktreeRecord,
+  progress: Progress,
+): Promise<void> {
+  const { objects, refPrefix, aside } = home;
+  if (look(home.worktree)) throw notOurs(home);
+  const branch = new TaskBranch(home, task.branch);
+  await branch.refuseIfInUse();
+  const saved = `${refPrefix}snapshots/stowed`;
+  const savedHead = await objects.line(['rev-parse', '--verify', `${saved}^`]);
+  const tip = await branch.tip();
+  const head = tip ?? (await resolveCommit(objects, refPrefix + LAST_TIP)) ?? savedHead;
+  const tree = head === savedHead ? await treeOf(objects, saved) : await replay(home, saved, head, progress);
+
+  makePrivateFolder(home.trash);
+  mkdirSync(aside);
+  const shadow = shadowOf(home, stowed, { folder: aside, head });
+  await shadow.writeFiles(tree, progress.signal);
+  await returnKeptFiles(home, stowed, progress);
+  const record = await refurnish(home, task, stowed, progress);
+
+  mkdirSync(dirname(home.gitDir), { recursive: true });
+  if (look(home.stowedGitDir)) renameSync(home.stowedGitDir, home.gitDir);
+  register(home, aside);
+  // Otherwise the index and HEAD come back as they were, with what was staged and any rebase under way.
+  if (head !== savedHead || !['HEAD', 'index'].every((name) => look(join(home.gitDir, name))?.isFile())) {
+    await shadow.resetSource(head);
+    branch.checkOut();
+  }
+  if (tip === null) await branch.move({ from: null, to: head });
+  home.writeRecord({ ...record, state: 'ready', folderIdentity: identityOf(aside), kept: [] });
+  renameSync(aside, home.worktree);
+}
+
+/** The uncommitted work of `saved`, on top of a branch that the user has moved since. */
+async function replay({ objects }: TaskHome, saved: string, head: string, { onNotice }: Progress): Promise<string> {
+  const [savedTree, savedHead] = await Promise.all([treeOf(objects, saved), treeOf(objects, `${saved}^`)]);
+  if (savedTree === savedHead) return treeOf(objects, head);
+  // Making both sides children of the old tip makes that the merge base, even if the branch was rewritten.
+  const onOldTip = await commitAsSkein(objects, {
+    tree: await treeOf(objects, head),
+    parents: [`${saved}^`],
+    message: 'Tip',
+  });
+  const args = ['merge-tree', '--write-tree', '--name-only', '--no-messages', onOldTip, saved];
+  const output = await objects.attempt(args);
+  const [tree, ...conflicts] = output.stdout.toString().trimEnd().split('\n');
+  if (!tree) throw gitFailure(args, output);
+  if (conflicts.length > 0)
+    onNotice(`The branch has moved, and uncommitted work conflicts with it in ${conflicts.join(', ')}`);
+  return tree;
+}
+
+async function returnKeptFiles(home: TaskHome, { kept }: WorktreeRecord, { onNotice }: Progress): Promise<void> {
+  const folder = keptFilesOf(home);
+  for (const path of kept) {
+    await fairShare();
+    if (movePath(path, folder, home.aside) || !look(onDisk(folder, path))) continue;
+    onNotice(`The branch now has a file in the place of ${displayPath(path)}, which stays in ${home.trash}`);
+  }
+}
+
+/** Adds what was dropped as regenerable, or went with a folder that was removed by hand. */
+async function refurnish(
+  home: TaskHome,
+  task: Placement,
+  stowed: WorktreeRecord,
+  progress: Progress,
+): Promise<WorktreeRecord> {
+  const dependencies = stowed.dependencies.map((dependency) => ({ ...dependency, clonedFrom: null }));
+  if (!look(task.folder)) return { ...stowed, dependencies };
+  const order = { ...progress, checkout: task.folder, worktree: home.aside, commit: baseCommitOf(task) };
+  const record = await withDependencies(home, await withSubmodules(home, { ...stowed, dependencies }, order), order);
+  const copied = await copyIncludedFiles(
+    await findIncludedFiles(task.folder, progress.signal),
+    task.folder,
+    home.aside,
+  );
+  return { ...record, included: [...new Set([...stowed.included, ...copied])] };
+}

@@ -1,0 +1,118 @@
+import { SkeinError } from '../domain/errors.ts';
+import { describeExit, type Child, type Environment } from '../system/child.ts';
+import { collect, type Output } from '../system/collect.ts';
+import { launch } from '../system/launcher.ts';
+import { splitRecords } from './raw-path.ts';
+
+/** Git waits for ever on a named pipe where it expects a file, and so may a filter. */
+const DEADLINE_MINUTES = 10;
+const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
+const MAX_CAUSE_CHARACTERS = 2000;
+
+/** Settings that could run a program, fail a command or hide a change. */
+const FIXED_SETTINGS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=false',
+  'core.untrackedCache=false',
+  'core.splitIndex=false',
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'core.quotePath=false',
+  'diff.suppressBlankEmpty=false',
+  'i18n.commitEncoding=UTF-8',
+  'submodule.recurse=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+];
+
+/** These say where git, its configuration and its credentials are. The other `GIT_*` variables redirect its work. */
+const INHERITED =
+  /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|EXEC_PATH|CEILING_DIRECTORIES|SSH.*|SSL_.*|LFS_.*|(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;
+
+export interface GitOptions {
+  cwd: string;
+  /** With this, git does not search for a repository, and takes `cwd` as the top of the working tree. */
+  gitDir?: string;
+  indexFile?: string;
+  settings?: readonly string[];
+  environment?: Environment;
+  signal?: AbortSignal;
+}
+
+/** Runs git in one place, shielded from the settings and variables that would change what plumbing does. */
+export class Git {
+  readonly #options: GitOptions;
+
+  constructor(options: GitOptions) {
+    this.#options = options;
+  }
+
+  get cwd(): string {
+    return this.#options.cwd;
+  }
+
+  with(options: Partial<GitOptions>): Git {
+    return new Git({ ...this.#options, ...options });
+  }
+
+  start(args: readonly string[]): Child {
+    const { cwd, gitDir, indexFile, settings = [] } = this.#options;
+    const environment: Record<string, string> = {};
+    for (const [name, value] of Object.entries(process.env)) {
+      if (value !== undefined && (!name.startsWith('GIT_') || INHERITED.test(name))) environment[name] = value;
+    }
+    Object.assign(
+      environment,
+      { LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', GIT_NO_REPLACE_OBJECTS: '1' },
+      gitDir !== undefined && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd },
+      indexFile !== undefined && { GIT_INDEX_FILE: indexFile },
+      this.#options.environment,
+    );
+    const overrides = [...FIXED_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
+    return launch({ argv: ['git', ...overrides, ...args], cwd, environment, tidy: true });
+  }
+
+  /** Leaves the exit code to the caller. */
+  async attempt(args: readonly string[], input?: string | Buffer): Promise<Output> {
+    const { signal } = this.#options;
+    signal?.throwIfAborted();
+    const deadline = new AbortController();
+    const timer = setTimeout(() => {
+      deadline.abort(new SkeinError('unavailable', `git ${args[0]} did not end within ${DEADLINE_MINUTES} minutes`));
+    }, DEADLINE_MINUTES * 60_000);
+    try {
+      const either = signal ? AbortSignal.any([signal, deadline.signal]) : deadline.signal;
+      return await collect(this.start(args), { input, signal: either, maxBytes: MAX_OUTPUT_BYTES });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async run(args: readonly string[], input?: string | Buffer): Promise<Buffer> {
+    const output = await this.attempt(args, input);
+    if (output.code !== 0) throw gitFailure(args, output);
+    return output.stdout;
+  }
+
+  /** For the commands that exit with 1 to say "there is none". */
+  async find(args: readonly string[], input?: string | Buffer): Promise<Buffer | null> {
+    const output = await this.attempt(args, input);
+    if (output.code !== 0 && output.code !== 1) throw gitFailure(args, output);
+    return output.code === 0 ? output.stdout : null;
+  }
+
+  async line(args: readonly string[], input?: string | Buffer): Promise<string> {
+    return (await this.run(args, input)).toString().replace(/\n$/, '');
+  }
+
+  /** The output of a command given `-z`. */
+  async records(args: readonly string[]): Promise<string[]> {
+    return splitRecords(await this.run(args));
+  }
+}
+
+export function gitFailure(args: readonly string[], output: Omit<Output, 'stdout'>): SkeinError {
+  const cause = output.stderr.trim().slice(-MAX_CAUSE_CHARACTERS) || `it ${describeExit(output)}`;
+  const code = /No space left on device|Out of diskspace|quota exceeded/i.test(cause) ? 'disk_full' : 'unavailable';
+  return new SkeinError(code, `git ${args[0]} failed: ${cause}`);
+}

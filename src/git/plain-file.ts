@@ -1,0 +1,91 @@
+import { randomBytes } from 'node:crypto';
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  lstatSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  type PathLike,
+  type Stats,
+} from 'node:fs';
+import { lutimes, open, writeFile } from 'node:fs/promises';
+import { hasCode } from '../domain/errors.ts';
+
+// An agent can put a link or a named pipe wherever it can write. Nothing here follows the one or waits on the other.
+
+const MAX_SMALL_FILE_BYTES = 1024 * 1024;
+const MAX_COPY_BYTES = 1024 * 1024 * 1024;
+const READ_PLAINLY = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+const NO_PLAIN_FILE = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO', 'EACCES'];
+
+/** What is at `path` itself, or null. */
+export function look(path: PathLike): Stats | null {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) ?? null;
+  } catch (error) {
+    if (hasCode(error, 'ENOTDIR', 'ELOOP')) return null;
+    throw error;
+  }
+}
+
+/** null unless `path` is a small regular file. */
+export function readPlainFile(path: PathLike): string | null {
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, READ_PLAINLY);
+    const stats = fstatSync(descriptor);
+    return stats.isFile() && stats.size <= MAX_SMALL_FILE_BYTES ? readFileSync(descriptor, 'utf8') : null;
+  } catch (error) {
+    if (hasCode(error, ...NO_PLAIN_FILE)) return null;
+    throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** Puts a file at `path` in one step, in place of whatever is there. */
+export function replaceFile(path: string, content: string | Buffer, options: { flush?: boolean } = {}): void {
+  const draft = draftOf(path);
+  try {
+    writeFileSync(draft, content, { ...options, flag: 'wx' });
+    publish(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Keeps the time of the last change, by which git tells which entries of an index it can trust. */
+export async function copyPlainFile(source: string, target: string): Promise<boolean> {
+  const file = await open(source, READ_PLAINLY).catch((error: unknown) => {
+    if (hasCode(error, ...NO_PLAIN_FILE)) return null;
+    throw error;
+  });
+  if (!file) return false;
+  const draft = draftOf(target);
+  try {
+    const stats = await file.stat();
+    if (!stats.isFile() || stats.size > MAX_COPY_BYTES) return false;
+    await writeFile(draft, await file.readFile(), { flag: 'wx' });
+    await lutimes(draft, stats.atime, Math.floor(stats.mtimeMs) / 1000);
+    publish(draft, target);
+    return true;
+  } finally {
+    rmSync(draft, { force: true });
+    await file.close();
+  }
+}
+
+/** Git passes over names that end in `.lock`, so a draft can stand among its files. */
+function draftOf(path: string): string {
+  return `${path}.${randomBytes(6).toString('hex')}.lock`;
+}
+
+function publish(draft: string, path: string): void {
+  if (look(path)?.isDirectory()) rmSync(path, { recursive: true });
+  renameSync(draft, path);
+}
