@@ -43,7 +43,7 @@ async function serve(invocation: Invocation, { background, ...flags }: ServeFlag
 
   const { engine, url } = server;
   engine.tasks.subscribe(board);
-  for (const task of engine.tasks.unsettled()) board.onTask(task);
+  for (const task of engine.tasks.unsettled()) board.onTask({ ...task, live: null });
   if (background) board.log('info', `Engine ${process.pid} listens on ${url}`);
   else await greet(invocation, setup, { url, pid: process.pid, createCode: () => engine.access.createLink().code });
   if (setup.rich) await board.showTable('Ctrl-C stops the engine');

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import prettyBytes from 'pretty-bytes';
 import { SkeinError } from '../../domain/errors.ts';
-import type { DiskUse } from '../../domain/reports.ts';
-import { wholePage } from '../../domain/task-requests.ts';
+import type { DiskUse, Trouble } from '../../domain/reports.ts';
+import { wholePage, type Page } from '../../domain/task-requests.ts';
 import { OPERATIONS } from '../../operations/table.ts';
 import { requireConsent } from '../consent.ts';
 import { Deriver } from '../derive.ts';
@@ -73,8 +73,16 @@ function describeDisk({ items, cacheBytes, totalBytes, freeBytes }: DiskUse): st
   ];
 }
 
+async function readTroubles(invocation: Invocation): Promise<Page<Trouble>> {
+  const page = await invocation.call('recover.list', {});
+  if (!page.items.some(({ kind }) => kind === 'missing-secret')) return page;
+  // This shell may hold the secret. Not done always, since a damaged project may be what needs recovering.
+  await invocation.openProject();
+  return invocation.call('recover.list', {});
+}
+
 async function listTroubles(invocation: Invocation): Promise<void> {
-  report(await invocation.call('recover.list', {}), ({ items }) => {
+  report(await readTroubles(invocation), ({ items }) => {
     if (items.length === 0) return say('Nothing needs you.');
     for (const { id, kind, detail, remedy, canSettle } of items) {
       const how = canSettle ? `${paint('cyan', invocation.suggest(`recover ${asLine(id)}`))}: ` : '';
@@ -88,7 +96,7 @@ async function listTroubles(invocation: Invocation): Promise<void> {
 }
 
 async function settleTroubles(invocation: Invocation, only: string | undefined): Promise<void> {
-  const troubles = only ? [{ id: only, canSettle: true }] : (await invocation.call('recover.list', {})).items;
+  const troubles = only ? [{ id: only, canSettle: true }] : (await readTroubles(invocation)).items;
   const settled = [];
   for (const { id } of troubles.filter(({ canSettle }) => canSettle)) {
     const { outcome } = await invocation.call('recover.settle', { id });
