@@ -2,6 +2,9 @@
 // The files in this folder keep to old syntax, so that an old Node gets as far as finding a newer one.
 'use strict';
 
+const fs = require('fs');
+const path = require('path');
+
 const OLDEST_NODE = [22, 19];
 
 const args = process.argv.slice(2);
@@ -10,7 +13,7 @@ const [major, minor] = process.versions.node.split('.').map(Number);
 if (args.filter((arg) => arg !== '--json').join(' ') === '--version') {
   const { version } = require('../package.json');
   // Opening process.stdout would cost more than all the rest.
-  require('fs').writeSync(1, `${args.includes('--json') ? JSON.stringify({ version }) : version}\n`);
+  fs.writeSync(1, `${args.includes('--json') ? JSON.stringify({ version }) : version}\n`);
 } else if (major < OLDEST_NODE[0] || (major === OLDEST_NODE[0] && minor < OLDEST_NODE[1])) {
   require('./newer-node.js').relaunch(OLDEST_NODE.join('.'), stateFolder());
 } else {
@@ -18,16 +21,14 @@ if (args.filter((arg) => arg !== '--json').join(' ') === '--version') {
 }
 
 function stateFolder() {
-  const path = require('path');
   const words = args.flatMap((arg) => (arg.startsWith('--state=') ? ['--state', arg.slice('--state='.length)] : arg));
   const chosen = (words.includes('--state') && words[words.indexOf('--state') + 1]) || process.env.SKEIN_HOME;
   return path.resolve(chosen || path.join(require('os').homedir(), '.skein'));
 }
 
 function start() {
-  const { existsSync } = require('fs');
-  const bundle = require('path').join(__dirname, '../dist/node/cli.cjs');
-  if (!existsSync(bundle)) {
+  const bundle = path.join(__dirname, '../dist/node/cli.cjs');
+  if (!fs.existsSync(bundle)) {
     console.error('Skein is not built yet. Run `npm run build` in its folder.');
     process.exit(1);
   }
@@ -37,5 +38,8 @@ function start() {
   process.emitWarning = (warning, ...rest) => {
     if (!String(warning).startsWith('SQLite is an experimental feature')) emitWarning(warning, ...rest);
   };
+  // The cache saves a tenth of a start. It holds code that we run, so it lives where no agent or other user can write.
+  const state = stateFolder();
+  if (fs.existsSync(state)) require('module').enableCompileCache(path.join(state, 'compile-cache'));
   require(bundle);
 }

@@ -53,6 +53,14 @@ test("only SQLite's warning is kept quiet", async () => {
   expect(stderr).not.toContain('SQLite');
 });
 
+test('compiled code is cached in the state folder, which is never made for that', async () => {
+  const { folder, skein } = packageWith('', { 'state/config.json': '' });
+  await skein([], []);
+  await skein([], ['--state', 'absent']);
+  expect(readdirSync(join(folder, 'state/compile-cache'))).toHaveLength(1);
+  expect(readdirSync(folder)).not.toContain('absent');
+});
+
 test('an old Node says so in one line, and hands on the arguments and the exit code', async () => {
   const { skein } = packageWith('console.log(process.argv.slice(2).join("|")); process.exitCode = 3', CHECKOUT_NODE);
   await expect(skein(AS_OLD_NODE, ['run', 'two words'])).rejects.toMatchObject({
