@@ -10,6 +10,11 @@ import { readImage, readProse } from './user-input.ts';
 
 type FieldOf<Name extends OperationName> = keyof InputOf<Name> & string;
 
+const ARGUMENT_HELP: Readonly<Record<string, (help: string) => string>> = {
+  id: (help) => help || "The task's id",
+  text: (help) => `${help}; - reads it from standard input`,
+};
+
 interface Shape<Name extends OperationName> {
   /** In order. Every other field becomes a flag. */
   positional?: FieldOf<Name>[];
@@ -91,10 +96,7 @@ function flagOf(name: string): string {
 }
 
 function argumentOf({ name, help, kind, required }: Field): Argument {
-  const argument = new Argument(
-    required ? `<${name}>` : `[${name}]`,
-    name === 'text' ? `${help}; - reads it from standard input` : help,
-  );
+  const argument = new Argument(required ? `<${name}>` : `[${name}]`, ARGUMENT_HELP[name]?.(help) ?? help);
   return kind === 'integer' ? argument.argParser(parseInteger) : argument;
 }
 
@@ -103,6 +105,7 @@ function optionOf({ name, help, kind, required, choices, fallback }: Field): Opt
   const value = { text: ' <text>', integer: ' <number>', list: ' <a,b>', boolean: '' }[kind];
   const description = choices ? `${help}: ${choices.join(', ')}` : help;
   const option = new Option(flagOf(name) + value, description).default(fallback).makeOptionMandatory(required);
-  if (kind === 'list') return option.argParser((text, earlier: string[] = []) => [...earlier, ...text.split(',')]);
+  if (kind === 'list')
+    return option.argParser((text, earlier: string[] | undefined) => [...(earlier ?? []), ...text.split(',')]);
   return kind === 'integer' ? option.argParser(parseInteger) : option;
 }

@@ -6,8 +6,7 @@ export function parseInteger(text: string): number {
 }
 
 export function imageOption(): Option {
-  return new Option('--image <file>', 'Attach an image; repeat for more').argParser((file, earlier: string[] = []) => [
-    ...earlier,
-    file,
-  ]);
+  return new Option('--image <file>', 'Attach an image; repeat for more').argParser(
+    (file, earlier: string[] | undefined) => [...(earlier ?? []), file],
+  );
 }

@@ -4,6 +4,7 @@ import type { NewTask } from '../../domain/task-requests.ts';
 import { imageOption, parseInteger } from '../flags.ts';
 import { followTask, reportEnd } from '../follow/follow-task.ts';
 import type { Invocation } from '../invocation.ts';
+import { onLeave } from '../leave-signals.ts';
 import { paint, report, say, warn } from '../terminal/output.ts';
 import { asLine, asText } from '../terminal/text.ts';
 import { readImage, readProse } from '../user-input.ts';
@@ -70,8 +71,7 @@ async function run(invocation: Invocation, prompt: string, { image, detach, ...c
   const creating = invocation.call('tasks.create', request);
   if (detach) return report(await creating, ({ id }) => say(id));
 
-  // Once only: a second Ctrl-C leaves at once.
-  process.once('SIGINT', cancel);
+  onLeave(cancel, ['SIGINT']);
   function cancel(): void {
     creating
       .then(({ id }) => invocation.call('tasks.cancel', { id }))
@@ -79,7 +79,7 @@ async function run(invocation: Invocation, prompt: string, { image, detach, ...c
   }
 
   const task = await creating;
-  say(paint('dim', `Task ${task.id}: ${asLine(`${task.workflow} on ${task.backend}`)}`));
+  say(paint('dim', asLine(`Task ${task.id}, workflow ${task.workflow}`)));
   const ended = await followTask(invocation, task, { afterSeq: 0, answers: true, cancel });
   say('');
   await reportEnd(invocation, ended);

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import { SkeinError } from '../../domain/errors.ts';
 import { setUpBoard, withBoardFlags, type BoardFlags } from '../board/board-flags.ts';
 import { openBrowser, signInLink } from '../board/cockpit-link.ts';
 import { joinEngine } from '../board/join.ts';
 import type { Invocation } from '../invocation.ts';
-import { report, say } from '../terminal/output.ts';
-import { SkeinError } from '../../domain/errors.ts';
+import { paint, report, say } from '../terminal/output.ts';
 
 export function define(program: Command, invocation: Invocation): void {
   withBoardFlags(
@@ -25,11 +25,7 @@ async function openCockpit(invocation: Invocation, id: string | undefined, inBro
   const { code, expiresAt } = await invocation.call('links.create', {});
   const link = signInLink(url, code, page);
   if (!inBrowser) return report({ url: link, expiresAt }, () => say(link));
-  if (!(await openBrowser(link))) {
-    throw new SkeinError(
-      'unavailable',
-      `No browser could be opened. ${invocation.suggest('open --no-open')} prints a link.`,
-    );
-  }
-  report({ url: url + page }, () => say(`Opened ${url}${page}`));
+  const instead = `${invocation.suggest('open --no-open')} prints a link instead.`;
+  if (!(await openBrowser(link))) throw new SkeinError('unavailable', `No browser could be opened. ${instead}`);
+  report({ url: url + page }, () => say(`Opening ${url}${page}`, paint('dim', instead)));
 }

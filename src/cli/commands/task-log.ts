@@ -4,6 +4,7 @@ import { followTask, reportEnd } from '../follow/follow-task.ts';
 import { TaskFeed } from '../follow/task-feed.ts';
 import type { Invocation } from '../invocation.ts';
 import { report, say } from '../terminal/output.ts';
+import { wrapProse } from '../terminal/wrap.ts';
 import { taskHeadline } from '../views/task.ts';
 
 export function defineWait(tasks: Deriver, invocation: Invocation): void {
@@ -27,7 +28,7 @@ export function defineLog(tasks: Deriver, invocation: Invocation): void {
       if (!json) return say('', taskHeadline(ended));
     }
 
-    const printer = new EventPrinter();
+    const printer = new EventPrinter(invocation.onTerminal ? wrapProse : undefined);
     if (json || before !== undefined) {
       const page = await invocation.call('tasks.transcript', { id, before });
       return report(page, ({ events }) => say(...events.flatMap((event) => printer.print(event)), ...printer.flush()));

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../client/connect.ts';
 import { SkeinError } from '../../domain/errors.ts';
-import { readEngineAddress } from '../../system/engine-address.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
 
 const POLL_MS = 100;
@@ -14,8 +13,10 @@ const RESTART_GRACE_MS = 10_000;
  */
 export async function engineReturn(home: StateFolder, signal: AbortSignal): Promise<void> {
   for (const deadline = Date.now() + RESTART_GRACE_MS; !signal.aborted; await sleep(POLL_MS)) {
-    if (readEngineAddress(home) !== null) return;
-    if (existsSync(home.address)) return void (await connect(home));
+    if (existsSync(home.address)) {
+      await connect(home);
+      return;
+    }
     if (Date.now() > deadline) {
       throw new SkeinError('unavailable', 'The engine was stopped. Unsettled tasks resume when the next one starts.');
     }

@@ -1,14 +1,12 @@
-import type { EventOf, TaskEvent } from '../../domain/event.ts';
+import type { EventOf, PlanItem, TaskEvent } from '../../domain/event.ts';
 import { paint } from '../terminal/output.ts';
-import { asLine, asText, indent } from '../terminal/text.ts';
-import { describeAnswer, describeAsk } from '../views/ask.ts';
+import { asLine, asText } from '../terminal/text.ts';
+import { describeEvent } from '../views/event.ts';
 import { agentText, programOutput, type StreamedLines } from './streamed-lines.ts';
 
 const MAX_OPEN_ITEMS = 200;
-const MAX_SUBJECT_CHARACTERS = 200;
 const FAILED_TOOL_LINES = 4;
 const PLAN_MARKS = { pending: '[ ]', active: '[>]', done: '[x]' } as const;
-const NOTICE_STYLES = { info: 'dim', warning: 'yellow', error: 'red' } as const;
 
 interface OpenItem {
   lines: StreamedLines;
@@ -18,6 +16,12 @@ interface OpenItem {
 /** Turns a task's events, in order, into lines for a person. */
 export class EventPrinter {
   readonly #open = new Map<string, OpenItem>();
+  readonly #wrap: (line: string) => string;
+  #plan: PlanItem[] = [];
+
+  constructor(wrapProse: (line: string) => string = (line) => line) {
+    this.#wrap = wrapProse;
+  }
 
   /** Lines that are still being written. */
   get preview(): string[] {
@@ -37,6 +41,8 @@ export class EventPrinter {
         return this.#output(event);
       case 'result':
         return this.#result(event);
+      case 'plan':
+        return [...this.flush(), ...this.#planChanges(event)];
       default: {
         const lines = describeEvent(event);
         return lines.length === 0 ? [] : [...this.flush(), ...lines];
@@ -57,11 +63,21 @@ export class EventPrinter {
   }
 
   #text({ id, text, partial, parent }: EventOf<'text'>): string[] {
-    const lines = this.#open.get(id)?.lines ?? agentText(parent ? '    ' : '');
+    const lines = this.#open.get(id)?.lines ?? agentText(parent ? '    ' : '', this.#wrap);
     const printed = [...(this.#open.has(id) ? [] : this.#begin(id, { lines })), ...lines.add(text)];
     if (partial) return printed;
     this.#open.delete(id);
     return [...printed, ...lines.end()];
+  }
+
+  /** A new plan in full, and after that only the item that has been taken up. */
+  #planChanges({ items }: EventOf<'plan'>): string[] {
+    const before = this.#plan;
+    this.#plan = items;
+    const isNew = items.some(({ text }, index) => text !== before[index]?.text);
+    return items
+      .filter(({ status }, index) => isNew || (status === 'active' && before[index]?.status !== status))
+      .map(({ status, text }) => paint('dim', `  ${PLAN_MARKS[status]} ${asLine(text)}`));
   }
 
   #output({ id, text }: EventOf<'output'>): string[] {
@@ -85,52 +101,4 @@ export class EventPrinter {
 
 function describeCheck({ command }: EventOf<'check'>): string[] {
   return [`${paint('dim', '$')} ${asText(command.trim())}`];
-}
-
-function describeEvent(event: TaskEvent): string[] {
-  switch (event.type) {
-    case 'step': {
-      const { name, backend, model, runs } = event.step;
-      const facts = [backend, model, runs > 1 && `run ${runs}`].filter(Boolean).join(', ');
-      return ['', `${paint('bold', `── ${asLine(name)}`)}${facts && paint('dim', ` (${asLine(facts)})`)}`];
-    }
-    case 'message':
-      return event.from === 'user' ? [indent(asText(event.text), paint('blue', '> '))] : [];
-    case 'tool': {
-      const subject = asLine(event.subject);
-      const brief = subject.length > MAX_SUBJECT_CHARACTERS ? `${subject.slice(0, MAX_SUBJECT_CHARACTERS)}…` : subject;
-      return [`${event.parent ? '    ' : ''}${paint('cyan', `• ${asLine(event.name)}`)} ${paint('dim', brief)}`];
-    }
-    case 'plan':
-      return event.items.map(({ status, text }) => paint('dim', `  ${PLAN_MARKS[status]} ${asLine(text)}`));
-    case 'notice':
-      return [
-        paint(NOTICE_STYLES[event.level], `${event.level === 'info' ? '' : `${event.level}: `}${asText(event.text)}`),
-      ];
-    case 'ask':
-      return describeAsk(event.ask);
-    case 'answer':
-      return [`${paint('blue', '>')} ${describeAnswer(event.answer)}`];
-    case 'verdict': {
-      const { role, verdict, summary, findings } = event.verdict;
-      return [
-        paint('bold', `${role}: ${asLine(verdict)}`),
-        indent(asText(summary)),
-        ...findings.map(({ severity, title, file, line }) => {
-          const place = file ? paint('dim', ` ${asLine(file)}${line ? `:${line}` : ''}`) : '';
-          return `  ${severity}: ${asLine(title)}${place}`;
-        }),
-      ];
-    }
-    case 'note':
-      return [paint('dim', `Note: ${asText(event.text)}`)];
-    case 'follow-up':
-      return [paint('dim', `Follow-up: ${asLine(event.summary)}`)];
-    case 'image':
-      return [paint('dim', `Image: ${asLine(event.file)}`)];
-    case 'rewind':
-      return ['', paint('yellow', `Rewound to checkpoint ${event.turn}`)];
-    default:
-      return [];
-  }
 }

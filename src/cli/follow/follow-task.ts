@@ -31,7 +31,7 @@ export async function followTask(
   options: FollowOptions,
 ): Promise<TaskSummary> {
   const { afterSeq, answers, cancel } = options;
-  const printer = new EventPrinter();
+  const printer = new EventPrinter(invocation.onTerminal ? (await import('../terminal/wrap.ts')).wrapProse : undefined);
   let region: LiveRegion | undefined;
   /** Lines that came while a prompt had the terminal. */
   let held: string[] | undefined;

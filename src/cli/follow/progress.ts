@@ -4,7 +4,7 @@ import { paint } from '../terminal/output.ts';
 import { cut } from '../terminal/table.ts';
 import { describeCost, doing, elapsed, joinFacts, statusWord } from '../views/task-facts.ts';
 
-const MAX_PREVIEW_ROWS = 8;
+const MAX_PREVIEW_ROWS = 12;
 
 /** The line that is being written, and under it one that says what the task is doing. */
 export function progressRegion(now: () => { task: TaskSummary; preview: string[]; hint: string }): LiveRegion {
@@ -17,7 +17,7 @@ export function progressRegion(now: () => { task: TaskSummary; preview: string[]
       paint('dim', hint),
       doing(task),
     );
-    const lines = preview.map((line) => cut(line, columns * MAX_PREVIEW_ROWS));
+    const lines = preview.flatMap((text) => text.split('\n')).slice(-MAX_PREVIEW_ROWS);
     return { lines: [...lines, '', cut(`${paint('cyan', spinner)} ${facts}`, columns)], moving: true };
   });
 }

@@ -36,16 +36,16 @@ export class StreamedLines {
   }
 }
 
-export function agentText(margin: string): StreamedLines {
+export function agentText(margin: string, wrap: (line: string) => string): StreamedLines {
   let fenced = false;
   return new StreamedLines(
     (line) => {
       if (/^\s*(```|~~~)/.test(line)) fenced = !fenced;
-      if (fenced || !line.includes(MARKER)) return margin + asText(line.trimEnd());
+      if (fenced) return margin + asText(line.trimEnd());
       const { text } = parseMarkers(line);
-      return text === '' ? null : margin + asText(text);
+      return text === '' && line !== '' ? null : wrap(margin + asText(text.trimEnd()));
     },
-    (line) => margin + asText(line.split(MARKER)[0] ?? ''),
+    (line) => wrap(margin + asText(line.split(MARKER)[0] ?? '')),
   );
 }
 
