@@ -31,7 +31,7 @@ export function createClient(transport: Transport): Client {
       try {
         const response = await transport(request);
         if (response.status >= 400) throw await refusalOf(response);
-        return JSON.parse(await textOf(response));
+        return JSON.parse(await textOf(response)) as OutputOf<typeof name>;
       } catch (error) {
         if (error instanceof SkeinError || signal?.aborted) throw error;
         throw new SkeinError('unavailable', 'The engine did not answer', { cause: error });

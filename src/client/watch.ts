@@ -30,7 +30,7 @@ export async function watch(client: Client, watcher: Watcher): Promise<void> {
   function deliver({ event: name = '', data }: EventSourceMessage): void {
     if (signal.aborted) return;
     if (name === 'task') return watcher.onTask?.(JSON.parse(data));
-    if (name === 'removed') return watcher.onRemoved?.(JSON.parse(data).id);
+    if (name === 'removed') return watcher.onRemoved?.((JSON.parse(data) as { id: string }).id);
     const event: LoggedEvent = JSON.parse(data);
     positions.set(name, event.seq);
     watcher.onEvent?.(name, event);

@@ -39,8 +39,8 @@ export function branchName(id: string, title: string): string {
   return `skein/${id}/${slugOf(title, 'task')}`;
 }
 
-export function commitMessage(work: { taskId: string; subject: string; summary: string | null }): string {
+export function commitMessage(work: { taskId: string; subject: string; summary: string }): string {
   const subject = firstLine(work.subject, MAX_SUBJECT_CHARACTERS);
-  const body = work.summary?.slice(0, MAX_BODY_CHARACTERS).replaceAll('\0', '').trim();
+  const body = work.summary.slice(0, MAX_BODY_CHARACTERS).replaceAll('\0', '').trim();
   return `${[subject, body, `Skein-Task: ${work.taskId}`].filter(Boolean).join('\n\n')}\n`;
 }

@@ -58,7 +58,9 @@ export interface Page<Item> {
   nextCursor: string | null;
 }
 
-export function pageOf<Item extends z.ZodType>(item: Item) {
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; total: z.ZodInt; nextCursor: z.ZodNullable<z.ZodString> }> {
   return z.object({ items: z.array(item), total: z.int(), nextCursor: z.string().nullable() });
 }
 

@@ -118,7 +118,9 @@ function ask<Answer>(
       return child;
     },
   });
-  const forget = (): void => void (memory.get(key) === answer && memory.delete(key));
+  const forget = (): void => {
+    if (memory.get(key) === answer) memory.delete(key);
+  };
   memory.set(key, answer);
   answer.then(() => setTimeout(forget, REMEMBER_MS).unref(), forget);
   return answer;

@@ -14,7 +14,7 @@ const MEND_BY_HAND = 'Mend the file by hand. Its branch, worktree and log are un
 
 interface Case extends Omit<Trouble, 'canSettle'> {
   /** Returns what was done. */
-  settle?(): Promise<string> | string;
+  settle?: () => Promise<string> | string;
 }
 
 /** What needs a person after a fault, and the remedy for each. */

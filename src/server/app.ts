@@ -1,6 +1,4 @@
-import type { HttpBindings } from '@hono/node-server';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import type { Context } from 'hono';
 import { Hono } from 'hono/tiny';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { hasCode, messageOf, SkeinError, type ErrorCode } from '../domain/errors.ts';
@@ -12,6 +10,7 @@ import { requireCaller, sameOriginOnly } from './guards.ts';
 import { servePage } from './page.ts';
 import { readInput } from './request-input.ts';
 import { STREAMS } from './streams.ts';
+import type { Context, Env } from './context.ts';
 
 const API = '/api/v1';
 
@@ -27,8 +26,8 @@ const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
   disk_full: 507,
 };
 
-export function createApp(engine: Engine): Hono<{ Bindings: HttpBindings }> {
-  const app = new Hono<{ Bindings: HttpBindings }>().use(sameOriginOnly);
+export function createApp(engine: Engine): Hono<Env> {
+  const app = new Hono<Env>().use(sameOriginOnly);
 
   function admit(context: Context, operation?: Operation): { via: string } {
     requireCaller(context, engine.access, operation?.caller ?? 'user');

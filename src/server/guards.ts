@@ -1,7 +1,8 @@
-import type { Context, MiddlewareHandler } from 'hono';
+import type { MiddlewareHandler } from 'hono';
 import { SkeinError } from '../domain/errors.ts';
 import type { Access } from '../engine/access.ts';
 import type { Caller } from '../operations/operation.ts';
+import type { Context, Env } from './context.ts';
 
 /** Any port, since a tunnel may change it. A page that rebinds its own name to loopback still sends that name. */
 const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?$/i;
@@ -26,7 +27,7 @@ const SECURITY_HEADERS = {
   'cross-origin-resource-policy': 'same-origin',
 };
 
-export const sameOriginOnly: MiddlewareHandler = async (context, next) => {
+export const sameOriginOnly: MiddlewareHandler<Env> = async (context, next) => {
   for (const [name, value] of Object.entries(SECURITY_HEADERS)) context.env.outgoing.setHeader(name, value);
   const host = context.req.header('host') ?? '';
   const origin = context.req.header('origin');

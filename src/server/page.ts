@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import type { Context } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
 import { hasCode, SkeinError } from '../domain/errors.ts';
+import type { Context } from './context.ts';
 
 /** Two levels up from this file is the package, in the source and in the bundle alike. */
 const PAGE_FOLDER = join(import.meta.dirname, '../../dist/web');

@@ -1,8 +1,8 @@
-import type { Context } from 'hono';
 import type { z } from 'zod';
 import { messageOf, SkeinError } from '../domain/errors.ts';
 import { didYouMean } from '../kit/text/suggest.ts';
 import { describeIssues } from '../store/json-file.ts';
+import type { Context } from './context.ts';
 
 /** Room for eight images of 3 MB. */
 const MAX_BODY_BYTES = 32 * 1024 * 1024;

@@ -40,7 +40,8 @@ export async function startServer(options: EngineOptions & { port: number }): Pr
   const port = await listen(server, options.port);
   const url = `http://${HOST}:${port}`;
   const engine = startEngine(options);
-  server.on('request', getRequestListener(createApp(engine).fetch));
+  const answer = getRequestListener(createApp(engine).fetch);
+  server.on('request', (request, response) => void answer(request, response));
   writeJsonFile(home.address, { format: ADDRESS_FORMAT, pid: process.pid, url, version: VERSION });
 
   const stopped = engine.lifetime.over.then(async (successor) => {

@@ -1,7 +1,7 @@
-import type { Context } from 'hono';
 import { SkeinError } from '../domain/errors.ts';
 import type { TaskBook } from '../engine/tasks/task-book.ts';
 import { EventStream } from './event-stream.ts';
+import type { Context } from './context.ts';
 
 const MAX_FOLLOWED_TASKS = 128;
 

@@ -41,7 +41,7 @@ export function linesFrom(file: string, start: number): Line[] {
 }
 
 /** The whole lines that end at or before `end`, the last one first. */
-export function* linesBefore(file: string, end: number): Generator<Line> {
+export function* linesBefore(file: string, end: number): Generator<Line, undefined> {
   for (let position = end, length = BLOCK_BYTES; position > 0;) {
     const start = Math.max(0, position - length);
     // A block's first line may have begun before the block.

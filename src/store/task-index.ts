@@ -68,7 +68,7 @@ export class TaskIndex {
 
   lastGoodCopy(id: string): TaskRecord | undefined {
     const [record] = this.#column('SELECT record FROM tasks WHERE id = ?', id);
-    return record === undefined ? undefined : JSON.parse(record);
+    return record === undefined ? undefined : (JSON.parse(record) as TaskRecord);
   }
 
   createdWithKey(key: string): string | undefined {
@@ -97,7 +97,7 @@ export class TaskIndex {
   withFiles(): TaskSummary[] {
     const sql =
       "SELECT summary FROM tasks WHERE worktree_state IN ('checked-out', 'ready') OR shelf IN ('trash', 'archive')";
-    return this.#column(sql).map((summary) => JSON.parse(summary));
+    return this.#column(sql).map((summary) => JSON.parse(summary) as TaskSummary);
   }
 
   list({ project, status, shelf, limit, cursor }: TaskQuery): Page<TaskSummary> {
@@ -115,7 +115,7 @@ export class TaskIndex {
       limit + 1,
     );
     return {
-      items: rows.slice(0, limit).map(({ summary }) => JSON.parse(String(summary))),
+      items: rows.slice(0, limit).map(({ summary }) => JSON.parse(String(summary)) as TaskSummary),
       total: Number(this.#column(`SELECT count(*) FROM tasks WHERE ${where}`, ...values)[0]),
       nextCursor: rows.length > limit ? String(rows[limit - 1]?.place) : null,
     };

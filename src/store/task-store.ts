@@ -124,7 +124,10 @@ export class TaskStore {
       return read.value;
     }
     // The record is written before the first event, so a folder with neither is a task that was never acknowledged.
-    if (read.state === 'missing' && !existsSync(folder.events)) return void this.index.remove(folder.id);
+    if (read.state === 'missing' && !existsSync(folder.events)) {
+      this.index.remove(folder.id);
+      return undefined;
+    }
     const damage = { folder, ...(read.state === 'damaged' ? read : { cause: 'it is missing', newer: false }) };
     this.index.hide(folder.id);
     if (!this.damaged.has(folder.id)) this.#listener.onDamaged(damage);

@@ -24,7 +24,7 @@ export function isOrdinary(name: string): boolean {
 }
 
 export function isSecret(name: string, value: string): boolean {
-  const namedAsOne = SECRET_NAME.test(name) && !NAMES_A_PLACE.test(name) && !/^(?:|\d{1,6}|true|false)$/.test(value);
+  const namedAsOne = SECRET_NAME.test(name) && !NAMES_A_PLACE.test(name) && !/^(?:|0|1|true|false)$/.test(value);
   return namedAsOne || shapes.redact(value) !== value;
 }
 

@@ -4,7 +4,9 @@ export class KeyedMutex {
 
   run<Result>(key: string, work: () => Result | Promise<Result>): Promise<Result> {
     const result = (this.#tails.get(key) ?? Promise.resolve()).then(work);
-    const forget = (): void => void (this.#tails.get(key) === tail && this.#tails.delete(key));
+    const forget = (): void => {
+      if (this.#tails.get(key) === tail) this.#tails.delete(key);
+    };
     const tail: Promise<void> = result.then(forget, forget);
     this.#tails.set(key, tail);
     return result;

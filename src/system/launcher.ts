@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
@@ -53,7 +53,7 @@ export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): Lau
   const { argv, cwd, environment } = wrapped?.command ?? marked;
   const [program = '', ...args] = argv;
 
-  let child;
+  let child: ChildProcess;
   try {
     child = spawn(program, args, { cwd, env: environment, detached: true });
   } catch (error) {
@@ -75,7 +75,7 @@ export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): Lau
   const settled = exited.catch(() => {});
 
   async function stop(): Promise<void> {
-    if (pid !== undefined && child!.exitCode === null && child!.signalCode === null) {
+    if (pid !== undefined && child.exitCode === null && child.signalCode === null) {
       // The sandbox's own processes come first in the tree. Signalling them would kill the command with no grace.
       const tree = treeOf(await listProcesses(), (row) => (sandbox ? row.pid === pid : isRoot(row)));
       const commands = tree.slice(sandbox?.depth ?? 0);

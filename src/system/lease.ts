@@ -15,7 +15,7 @@ export interface LeaseOptions {
   slots: number;
   signal?: AbortSignal;
   /** Called once, if no slot is free at first. */
-  onWait(): void;
+  onWait: () => void;
 }
 
 /** The file of each slot, made if need be. */

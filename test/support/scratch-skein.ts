@@ -84,8 +84,7 @@ export class ScratchSkein {
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     const server = this.#server;
     this.#server = null;
-    if (server && (server.exitCode ?? server.signalCode) === null)
-      await Promise.all([once(server, 'exit'), server.kill(signal)]);
+    if (server?.kill(signal)) await once(server, 'exit');
     const background = readEngineAddress(this.home);
     if (background === null) return;
     process.kill(background.pid, signal);

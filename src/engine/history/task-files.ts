@@ -19,7 +19,7 @@ export interface NewCheckpoint {
   step: string | null;
   summary: string | null;
   /** Stored in one write with the checkpoint's own facts. */
-  changes?(edited: boolean): Change[];
+  changes?: (edited: boolean) => Change[];
 }
 
 export async function openTaskFiles(core: Core, id: string): Promise<TaskFiles> {
@@ -231,7 +231,11 @@ export class TaskFiles {
   #message(timeline: Timeline, upTo = Infinity): string {
     const edits = timeline.checkpoints.filter(({ turn, step, edited }) => turn <= upTo && step !== null && edited);
     const asked = edits.findLast(({ request }) => request !== null);
-    const summary = (asked ?? edits[0])?.summary ?? null;
+    const summary = edits
+      .slice(asked ? edits.indexOf(asked) : 0)
+      .map((edit) => edit.summary)
+      .filter(Boolean)
+      .join('\n\n');
     return commitMessage({ taskId: this.#id, subject: asked?.request ?? this.#task.title, summary });
   }
 }

@@ -72,7 +72,7 @@ export async function openSession(
   return { session, takeMonitoring, keepId };
 }
 
-function sessionHost(context: RunContext): { host: SessionHost; keepId(): void } {
+function sessionHost(context: RunContext): { host: SessionHost; keepId: () => void } {
   const { run, recorder } = context;
   // Until the agent has said something, its session may not hold the prompt, and is not worth resuming.
   let unkeptId: string | null = null;

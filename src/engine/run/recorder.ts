@@ -83,7 +83,7 @@ export class Recorder {
       if (typeof field !== 'string') return field;
       const text = this.#redactor.redact(field);
       return text.length > MAX_EVENT_CHARACTERS ? new Excerpt().add(text).toString() : text;
-    });
+    }) as Value;
   }
 
   #speech(event: Speech): void {

@@ -29,7 +29,7 @@ export interface RunContext {
   readonly launcher: TaskLauncher;
   readonly recorder: Recorder;
   readonly reader: TurnReader;
-  task(): TaskRecord;
+  readonly task: () => TaskRecord;
   change(...changes: Change[]): TaskRecord;
   notice(level: 'info' | 'warning' | 'error', text: string): void;
 }

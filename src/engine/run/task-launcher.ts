@@ -77,7 +77,10 @@ export class TaskLauncher {
         environment: this.#environment(command),
         sandbox: own ? sandbox.create([...this.#profile(command), ...own.rules]) : undefined,
       });
-      const forget = (): void => void (run.children.delete(child), own?.release());
+      const forget = (): void => {
+        run.children.delete(child);
+        own?.release();
+      };
       run.children.add(child);
       child.exited.then(forget, forget);
       return child;

@@ -29,7 +29,7 @@ export class Watchdog {
     if (this.#timer) return;
     this.#lastTick = Date.now();
     this.#timer = setInterval(
-      () => this.#tick().catch((error: unknown) => this.#core.log('error', messageOf(error))),
+      () => void this.#tick().catch((error: unknown) => this.#core.log('error', messageOf(error))),
       TICK_MS,
     );
   }

@@ -52,6 +52,8 @@ export class Journal {
   follow(taskId: string, follower: (batch: Batch) => void): () => void {
     const followers = this.#followers.get(taskId) ?? new Set();
     this.#followers.set(taskId, followers.add(follower));
-    return () => void (followers.delete(follower) && followers.size === 0 && this.#followers.delete(taskId));
+    return () => {
+      if (followers.delete(follower) && followers.size === 0) this.#followers.delete(taskId);
+    };
   }
 }

@@ -1,0 +1,143 @@
+import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { fake } from '../support/fake-script.ts';
+import { processesWith } from '../support/processes.ts';
+import { eventually, serveScratch } from '../support/scratch-skein.ts';
+import { workflowFile } from '../support/workflow-file.ts';
+
+const forever = { say: 'Begun.', waitFor: 'never' };
+
+describe.each(['workspace', 'none'])('with the sandbox profile %s', (sandbox) => {
+  test('cancel ends an agent that ignores SIGTERM, and its detached children, and keeps its work', async () => {
+    const skein = await serveScratch();
+    const word = randomUUID();
+    const { id, branch } = await skein.start(
+      fake({ ignoreSigterm: true, grandchildren: word, write: { half: 'done' }, ...forever }),
+      { sandbox },
+    );
+    await skein.heard(id, '"text":"Begun."');
+    expect(processesWith(word)).toHaveLength(2);
+    expect((await skein.client.call('tasks.cancel', { id })).status).toBe('cancelled');
+    expect([...processesWith(word), ...processesWith(skein.environment.SKEIN_CLAUDE_BIN)]).toEqual([]);
+    expect(skein.repository.git('show', `${branch}:half`)).toBe('done');
+  });
+
+  test('a task that finishes leaves no process, of its agent or of its check', async () => {
+    const word = randomUUID();
+    const listener = `setsid node -e 'setTimeout(() => {}, 99999)' ${word} &`;
+    const skein = await serveScratch({
+      files: workflowFile({ id: 'a', prompt: '{{task}}' }, { id: 'b', command: listener }),
+    });
+    expect((await skein.finish(fake({ grandchildren: word }), { sandbox, workflow: 'w' })).status).toBe('done');
+    expect(processesWith(word)).toEqual([]);
+  });
+
+  test('no child outlives a killed engine', async () => {
+    const skein = await serveScratch();
+    const word = randomUUID();
+    const { id } = await skein.start(fake({ ignoreSigterm: true, grandchildren: word, ...forever }), { sandbox });
+    await skein.heard(id, '"text":"Begun."');
+    await skein.stop('SIGKILL');
+    await eventually(() =>
+      expect([...processesWith(word), ...processesWith(skein.environment.SKEIN_CLAUDE_BIN)]).toEqual([]),
+    );
+  });
+
+  test('a task over its memory limit stops, says why, and can be continued', async () => {
+    const skein = await serveScratch({ environment: { SKEIN_MEMORY_LIMIT_MB: '150' } });
+    const { id, status, error } = await skein.finish(fake({ eatMb: 300, ...forever }, { say: 'Lighter.' }), {
+      sandbox,
+    });
+    expect([status, error]).toEqual(['failed', expect.stringMatching(/used \d+ MB, and memoryLimitMb is 150/)]);
+    await skein.client.call('tasks.continue', { id });
+    expect((await skein.settled(id)).status).toBe('done');
+    expect(skein.said(id)).toBe('Begun.\nLighter.\n');
+  });
+});
+
+test('cancel works while queued, while waiting, and in a check', async () => {
+  const skein = await serveScratch({
+    files: workflowFile({ id: 'c', command: 'echo begun; sleep 99 | cat' }),
+    environment: { SKEIN_MAX_PARALLEL: '1' },
+  });
+  const waiting = await skein.start(fake({ ask: 'Which?' }));
+  const checking = await skein.start('Check', { workflow: 'w' });
+  const queued = await skein.start('Never');
+  await skein.heard(checking.id, 'begun\\n');
+  for (const { id } of [queued, waiting, checking]) {
+    expect(await skein.client.call('tasks.cancel', { id })).toMatchObject({
+      status: 'cancelled',
+      requests: [],
+      error: null,
+    });
+  }
+  expect(skein.turns(queued.id)).toEqual([]);
+});
+
+test('an agent that never answers its handshake can be stopped, and holds up no other task', async () => {
+  const skein = await serveScratch({ environment: { SKEIN_MAX_PARALLEL: '1' } });
+  const mute = join(skein.userHome, 'bin/mute');
+  writeFileSync(mute, '#!/bin/sh\nsleep 99\n', { mode: 0o755 });
+  const stuck = await skein.start('x', {
+    backend: 'codex',
+    environment: { ...skein.environment, SKEIN_CODEX_BIN: mute },
+    project: skein.repository.root,
+  });
+  const next = await skein.start('Hello', { backend: 'claude' });
+  await eventually(() => expect(processesWith(mute)).not.toEqual([]));
+  await skein.client.call('tasks.cancel', { id: stuck.id });
+  expect((await skein.settled(next.id)).status).toBe('done');
+});
+
+test.each([
+  ['a killed agent', { say: 'x', die: 'SIGKILL' }, /SIGKILL/],
+  ['an error in a result that calls itself a success', { apiError: 'Usage limit reached' }, /Usage limit/],
+])('%s is a failure', async (_name, action, error) => {
+  const skein = await serveScratch();
+  expect(await skein.finish(fake(action))).toMatchObject({ status: 'failed', error: expect.stringMatching(error) });
+});
+
+test('a missing CLI is named, with the PATH that was searched and how to point at it', async () => {
+  const skein = await serveScratch();
+  const { error } = await skein.finish('x', {
+    backend: 'codex',
+    project: skein.repository.root,
+    environment: { PATH: '/bare' },
+  });
+  expect(error).toMatch(/Codex was not found.*\/bare.*SKEIN_CODEX_BIN/);
+});
+
+test('a turn is stopped at its deadline, and live figures show until then', async () => {
+  const skein = await serveScratch({ environment: { SKEIN_TURN_TIMEOUT: '3s' } });
+  const { id } = await skein.start(fake({ flood: { count: 9999, perSecond: 20 } }));
+  await skein.until(id, ({ live }) => live?.memoryMb > 0 && live.cpuPercent >= 0 && live.activity);
+  expect(await skein.settled(id)).toMatchObject({ error: 'Stopped: the turn did not end within 3s', live: null });
+});
+
+test('silence is noticed and then ends the task, but waiting for the user is not silence', async () => {
+  const skein = await serveScratch({ environment: { SKEIN_SILENCE_NOTICE: '1s', SKEIN_SILENCE_TIMEOUT: '3s' } });
+  const asker = await skein.start(fake({ ask: 'Which?' }));
+  const { id, error } = await skein.finish(fake(forever));
+  expect(error).toBe('Stopped: the agent was silent for 3s');
+  expect(skein.events(id).filter(({ type }) => type === 'notice')).toMatchObject([
+    { text: expect.stringContaining('silent') },
+  ]);
+  expect((await skein.task(asker.id)).status).toBe('waiting');
+});
+
+test('time asleep does not count, and a turn that the sleep broke is tried again', async () => {
+  const skein = await serveScratch({ environment: { SKEIN_SILENCE_TIMEOUT: '7s' } });
+  const { id } = await skein.start(
+    fake({ say: 'Begun.', waitFor: 'woke', apiError: 'Connection reset' }, { say: 'Again.' }),
+  );
+  await skein.heard(id, '"text":"Begun."');
+  process.kill(skein.pid, 'SIGSTOP');
+  skein.release('woke');
+  await sleep(9000);
+  process.kill(skein.pid, 'SIGCONT');
+  expect((await skein.settled(id)).status).toBe('done');
+  expect(skein.said(id)).toContain('Again.');
+});
