@@ -3,10 +3,6 @@ import { isUtf8 } from 'node:buffer';
 /** A path from the top of a working tree, one character for each byte, since a file's name need not be UTF-8. */
 export type RawPath = string;
 
-export function toRawPath(path: string): RawPath {
-  return Buffer.from(path).toString('latin1');
-}
-
 /** A name that is not UTF-8 gets octal escapes, so that two such names stay apart. */
 export function displayPath(path: RawPath): string {
   const bytes = Buffer.from(path, 'latin1');

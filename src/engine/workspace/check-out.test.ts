@@ -200,7 +200,14 @@ describe('included files', () => {
       'app/main': '',
     });
     repo.write({ '.worktreeinclude': '.env*\n!.env.prod\nsecrets/dev/\nplain\n' });
-    const wanted = ['.env', 'app/.env.local', 'new/.env', 'secrets/dev/key', '.claude/settings.local.json'];
+    const wanted = [
+      '.env',
+      'app/.env.local',
+      'new/.env',
+      'only/.env',
+      'secrets/dev/key',
+      '.claude/settings.local.json',
+    ];
     const unwanted = [
       '.env.prod',
       'secrets/prod/key',

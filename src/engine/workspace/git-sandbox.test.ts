@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { bubblewrap } from '../../../test/support/requires.ts';
@@ -99,12 +100,26 @@ describe.skipIf(!bubblewrap)('git in a sandbox', () => {
     expect((await run(task, 'git stash pop -q; cat a')).stdout).toBe('mine\n');
   });
 
-  it('keeps its branch when the user runs git gc in the middle of a turn', async () => {
+  it("leaves the user's stash alone, even once git has packed it", async () => {
+    const { repo, task } = await started();
+    repo.write({ a: 'users' });
+    repo.git('stash');
+    repo.git('gc', '-q');
+    const script = 'git stash list; echo mine >a; git stash -q; git stash pop -q; cat a; git stash clear';
+    expect(await run(task, script)).toEqual({ code: 0, stdout: 'mine\n', stderr: '' });
+    expect(repo.git('show', 'stash@{0}:a')).toBe('users');
+  });
+
+  it.each(['without', 'with'])('keeps its branch when a user %s a stash runs git gc during a turn', async (stash) => {
     const { repo, task, branch } = await started();
+    repo.write({ a: 'users' });
+    if (stash === 'with') repo.git('stash');
     const commit = (message: string) => `git commit -q --allow-empty -m ${message}`;
     const child = start(task, `${commit('One')}; echo ready; read _; ${commit('Two')}; git rev-parse main`);
     await once(child.stdout, 'readable');
     repo.git('gc', '-q');
+    // The change is noticed on the next turn of the event loop.
+    await stat(repo.root);
     expect(await collect(child, { input: '\n' })).toMatchObject({ code: 0, stderr: '' });
     expect(repo.git('log', '--format=%s', branch)).toBe('Two\nOne\nStart');
   });

@@ -6,6 +6,7 @@ import { look, readPlainFile } from '../../git/plain-file.ts';
 import { displayPath, type RawPath } from '../../git/raw-path.ts';
 import type { PathRule } from '../../system/sandbox-policy.ts';
 import { blockingParent, listFolder, makePrivateFolder } from './folders.ts';
+import { sharePackedRefs } from './packed-refs.ts';
 import type { TaskBranch } from './task-branch.ts';
 import { copiedPaths, type TaskHome, type WorktreeRecord } from './task-home.ts';
 import type { SandboxGrant } from './workspace.ts';
@@ -16,8 +17,6 @@ import type { SandboxGrant } from './workspace.ts';
 const REAL = '.shared';
 const NOT_LINKED = /^(HEAD|objects|refs|logs|info|worktrees|packed-refs|rr-cache|lfs|skein|gc\..*|.*\.lock)$/;
 const SHARED_REF_FOLDERS = ['heads', 'tags', 'remotes', 'notes', 'replace'];
-/** Git follows this many links to find where a file's lock belongs; the kernel follows 40 to read it. */
-const LINKS_FOLLOWED_FOR_A_LOCK = 5;
 
 /** Where the task's stash and reflogs last from one launch to the next. */
 export function privateRefsOf({ state }: TaskHome): { refs: string; logs: string } {
@@ -59,8 +58,13 @@ export function grantWorktree(home: TaskHome, record: WorktreeRecord, branch: Ta
       ...submoduleGitDirs,
     ].map((path): PathRule => ({ access: 'read', path })),
   ];
-  // One that stays behind goes with the rest of the task's state.
-  return { rules, release: () => void rm(standIn, { recursive: true, force: true }).catch(() => {}) };
+  const stopSharing = sharePackedRefs(standIn, { outside: commonDir, inside: REAL });
+  const release = (): void => {
+    stopSharing();
+    // One that stays behind goes with the rest of the task's state.
+    rm(standIn, { recursive: true, force: true }).catch(() => {});
+  };
+  return { rules, release };
 }
 
 function makeStandIn(home: TaskHome, excluded: readonly RawPath[]): string {
@@ -71,7 +75,6 @@ function makeStandIn(home: TaskHome, excluded: readonly RawPath[]): string {
   }
   // Git takes a HEAD that is a link for an old-style symbolic ref.
   writeFileSync(join(standIn, 'HEAD'), readPlainFile(join(commonDir, 'HEAD')) ?? '');
-  linkPackedRefs(standIn);
 
   mkdirSync(join(standIn, 'info'));
   symlinkSync(join('..', REAL, 'info', 'attributes'), join(standIn, 'info', 'attributes'));
@@ -79,21 +82,6 @@ function makeStandIn(home: TaskHome, excluded: readonly RawPath[]): string {
   const usersOwn = Buffer.from(`${readPlainFile(join(commonDir, 'info', 'exclude')) ?? ''}\n`);
   writeFileSync(join(standIn, 'info', 'exclude'), Buffer.concat([usersOwn, Buffer.from(patterns.join(''), 'latin1')]));
   return standIn;
-}
-
-/**
- * The agent must read the live `packed-refs`, or its branch vanishes when the user packs refs. It must be able to lock
- * the file, as deleting any ref does, but not to rewrite it, or it would pack its branch into the stand-in and lose it.
- * So the file is reached by a chain of links too long for the lock to follow, and the name of its draft is taken.
- */
-function linkPackedRefs(standIn: string): void {
-  let name = 'packed-refs';
-  for (let link = 1; link <= LINKS_FOLLOWED_FOR_A_LOCK; link++) {
-    symlinkSync(`packed-refs.${link}`, join(standIn, name));
-    name = `packed-refs.${link}`;
-  }
-  symlinkSync(join(REAL, 'packed-refs'), join(standIn, name));
-  mkdirSync(join(standIn, `${name}.new`));
 }
 
 function linkOnce(target: string, path: string): void {

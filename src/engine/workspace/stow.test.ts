@@ -188,7 +188,7 @@ describe('the report is true', () => {
     const { project, task } = await started();
     task.write({ 'node_modules/stuck': 'x'.repeat(100_000) });
     skip(
-      spawnSync('chattr', ['+i', task.path('node_modules/stuck')]).status !== 0,
+      spawnSync('sh', ['-c', 'chattr +i node_modules/stuck'], { cwd: task.root }).status !== 0,
       'needs the right to make a file immutable',
     );
     const unstick = () => execFileSync('find', [project.folder, '-name', 'stuck', '-exec', 'chattr', '-i', '{}', ';']);
