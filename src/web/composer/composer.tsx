@@ -1,6 +1,6 @@
-import type { ReactNode } from 'react';
+import { useEffect, type ReactNode } from 'react';
 import { api } from '../data/api.ts';
-import { keepTasks } from '../data/task-store.ts';
+import { keepTasks, useTaskStore } from '../data/task-store.ts';
 import { Options } from './options.tsx';
 import { PromptBox, type Prompt } from './prompt-box.tsx';
 import { SetupNotices } from './setup-notices.tsx';
@@ -14,6 +14,11 @@ export function focusComposer(): void {
 
 export function Composer(): ReactNode {
   const setup = useSetup();
+  // With tasks to move among, the keys belong to the list.
+  const hasNoTasks = useTaskStore(({ tasks, paging }) => paging.unsettled !== undefined && tasks.size === 0);
+  useEffect(() => {
+    if (hasNoTasks) focusComposer();
+  }, [hasNoTasks]);
 
   async function start({ text, ...rest }: Prompt): Promise<void> {
     const input = { ...setup.choices, ...rest, prompt: text, project: setup.projectId, attended: true };

@@ -1,7 +1,8 @@
 import { watch } from '../../client/watch.ts';
+import { hasCode } from '../../domain/errors.ts';
 import { api, listenForSignIn, useAccess } from './api.ts';
 import { setOffline } from './connection.ts';
-import { useFollowers } from './followers.ts';
+import { unfollow, useFollowers } from './followers.ts';
 import { forgetTask, refreshTasks, streamedTasks } from './task-store.ts';
 
 const RETRY_AFTER_REFUSAL_MS = 2000;
@@ -39,11 +40,22 @@ function open(): void {
     },
     onOffline: () => setOffline(true),
     onTask: (task) => streamedTasks.add(task),
-    onRemoved: forgetTask,
+    onRemoved: drop,
     onEvent: (id, event) => followers.get(id)?.receive(event),
-  }).catch(() => {
+  }).catch((error: unknown) => {
     if (signal.aborted) return;
-    setOffline(true);
+    if (hasCode(error, 'not_found')) [...followers.keys()].forEach(dropIfGone);
+    else setOffline(true);
     reopen(RETRY_AFTER_REFUSAL_MS);
   });
+}
+
+function drop(id: string): void {
+  forgetTask(id);
+  unfollow(id);
+}
+
+/** One followed task that was removed while the stream was closed makes the engine refuse all of it. */
+function dropIfGone(id: string): void {
+  api.call('tasks.get', { id }).catch((error: unknown) => hasCode(error, 'not_found') && drop(id));
 }

@@ -13,7 +13,9 @@ export const useFollowers = create<ReadonlyMap<string, Follower>>(() => new Map(
 export function follow(taskId: string, follower: Follower, signal: AbortSignal): void {
   if (signal.aborted) return;
   useFollowers.setState((all) => new Map(all).set(taskId, follower), true);
-  signal.addEventListener('abort', () => {
-    useFollowers.setState((all) => new Map([...all].filter(([, other]) => other !== follower)), true);
-  });
+  signal.addEventListener('abort', () => useFollowers.getState().get(taskId) === follower && unfollow(taskId));
+}
+
+export function unfollow(taskId: string): void {
+  useFollowers.setState((all) => (all.has(taskId) ? new Map([...all].filter(([id]) => id !== taskId)) : all), true);
 }

@@ -119,6 +119,18 @@ function Viewer({ taskId, diff, reload }: { taskId: string; diff: Diff; reload: 
         items={items}
         options={options}
         disableWorkerPool
+        onScroll={(top, viewer) => {
+          const topOf = (index: number): number => viewer.getTopForItem(files[index]?.path ?? '') ?? 0;
+          // The last files cannot reach the top, so one that was picked stays current while the end is in view.
+          const isPickedAtEnd = topOf(current) >= top && top + viewer.getHeight() >= viewer.getScrollHeight() - 1;
+          if (!isPickedAtEnd)
+            setCurrent(
+              Math.max(
+                files.findLastIndex((_, index) => topOf(index) <= top + 1),
+                0,
+              ),
+            );
+        }}
         renderCustomHeader={({ id, collapsed = false }) => {
           const file = files.find(({ path }) => path === id);
           return (

@@ -23,7 +23,9 @@ export function FileList({
   onPick: (index: number) => void;
 }): ReactNode {
   const list = useRef<VirtualizerHandle>(null);
-  useEffect(() => list.current?.scrollToIndex(current, { align: 'nearest' }), [current]);
+  useEffect(() => {
+    list.current?.scrollToIndex(current, { align: 'nearest' });
+  }, [current]);
   return (
     <nav className="diff-files scroller" aria-label="Changed files">
       <Virtualizer ref={list} data={files} itemSize={28}>

@@ -57,8 +57,14 @@ function render(anyToken: Token, depth: number): ReactNode {
     case 'blockquote':
     case 'strong':
     case 'em':
-    case 'del':
       return createElement(token.type, null, renderAll(token.tokens, depth));
+    case 'del':
+      // A single tilde mostly means "about" or a home folder.
+      return token.raw.startsWith('~~') ? (
+        <del>{renderAll(token.tokens, depth)}</del>
+      ) : (
+        <>~{renderAll(token.tokens, depth)}~</>
+      );
     case 'br':
     case 'hr':
       return createElement(token.type);

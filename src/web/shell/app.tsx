@@ -1,10 +1,11 @@
 import './shell.css';
 import { Compass } from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
-import { Route, Switch } from 'wouter';
+import { Route, Switch, useLocation } from 'wouter';
 import { Composer } from '../composer/composer.tsx';
 import { useAccess } from '../data/api.ts';
 import { TaskList } from '../tasks/task-list.tsx';
+import { Boundary } from '../ui/boundary.tsx';
 import { Blank } from '../ui/feedback.tsx';
 import { lazy } from '../ui/lazy.tsx';
 import { SignIn } from './sign-in.tsx';
@@ -19,6 +20,7 @@ const WatchPage = lazy(() => import('../watch/watch-page.tsx').then((page) => pa
 const StoragePage = lazy(() => import('../storage/storage-page.tsx').then((page) => page.StoragePage));
 
 export function App(): ReactNode {
+  const [path] = useLocation();
   const signedOut = useAccess((access) => access.signedOut);
   useEffect(() => {
     // A failure shows when the page is opened.
@@ -31,25 +33,27 @@ export function App(): ReactNode {
     <div className="app">
       <TopBar />
       <main>
-        <Switch>
-          <Route path="/">
-            <h1 className="unseen">Tasks</h1>
-            <Composer />
-            <TaskList />
-          </Route>
-          <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage id={id} tab={tab} />}</Route>
-          <Route path="/watch">
-            <WatchPage />
-          </Route>
-          <Route path="/storage">
-            <StoragePage />
-          </Route>
-          <Route>
-            <Blank icon={Compass} title="No such page">
-              Nothing lives at this address.
-            </Blank>
-          </Route>
-        </Switch>
+        <Boundary what="this page" attempt={path}>
+          <Switch>
+            <Route path="/">
+              <h1 className="unseen">Tasks</h1>
+              <Composer />
+              <TaskList />
+            </Route>
+            <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage id={id} tab={tab} />}</Route>
+            <Route path="/watch">
+              <WatchPage />
+            </Route>
+            <Route path="/storage">
+              <StoragePage />
+            </Route>
+            <Route>
+              <Blank icon={Compass} title="No such page">
+                Nothing lives at this address.
+              </Blank>
+            </Route>
+          </Switch>
+        </Boundary>
       </main>
       <ToastStack />
     </div>

@@ -5,12 +5,14 @@ import { formatBytes } from '../ui/format.ts';
 export function DiskMeter({ use: { items, cacheBytes, totalBytes, freeBytes } }: { use: DiskUse }): ReactNode {
   const sum = (field: 'worktreeBytes' | 'historyBytes' | 'trashBytes'): number =>
     items.reduce((bytes, item) => bytes + item[field], 0);
-  const parts = [
+  const named = [
     { label: 'Worktrees', tone: 'accent', bytes: sum('worktreeBytes') },
     { label: 'History', tone: 'good', bytes: sum('historyBytes') },
     { label: 'Kept for undo', tone: 'warn', bytes: sum('trashBytes') },
-    { label: 'Caches and spares', tone: 'quiet', bytes: cacheBytes },
+    { label: 'Caches and spares', tone: 'busy', bytes: cacheBytes },
   ];
+  const rest = named.reduce((left, { bytes }) => left - bytes, totalBytes);
+  const parts = [...named, { label: 'Index and other', tone: 'quiet', bytes: Math.max(rest, 0) }];
   return (
     <section className="disk stack" aria-label="Disk use">
       <p>

@@ -1,4 +1,4 @@
-import { Archive, Check, GitBranch, History, Play, RotateCw, Square, Trash2 } from 'lucide-react';
+import { Archive, Check, CircleStop, GitBranch, History, Play, RotateCw, Trash2 } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { isSettled, isStale } from '../../domain/task-status.ts';
@@ -67,7 +67,7 @@ export function TaskHeader({ task, showingDiff, onCheckpoints }: TaskHeaderProps
 
 export function StopButton({ task, shortcut }: { task: TaskSummary; shortcut?: string }): ReactNode {
   const stop = () => changeTask('tasks.cancel', { id: task.id });
-  return <Button label={task.stopping ? 'Stopping…' : 'Stop'} icon={Square} shortcut={shortcut} onPress={stop} />;
+  return <Button label={task.stopping ? 'Stopping…' : 'Stop'} icon={CircleStop} shortcut={shortcut} onPress={stop} />;
 }
 
 function NextActions({ task }: { task: TaskSummary }): ReactNode {

@@ -10,7 +10,7 @@ import type { Line } from './lines.ts';
 import { Output } from './output.tsx';
 
 const NOTABLE_MS = 2000;
-const SHORT_SUBJECT_CHARACTERS = 40;
+
 const MAX_SUMMARY_CHARACTERS = 300;
 
 const ICONS: Record<ToolKind, LucideIcon> = {
@@ -33,7 +33,9 @@ export function Call({ item, live, open, childCount }: Line & { item: CallItem }
 
   const summary = (
     <>
-      <span className="fold-name clip">{start?.name ?? 'Earlier call'}</span>
+      <span className="fold-name clip" data-check={isCheck}>
+        {start?.name ?? 'Earlier call'}
+      </span>
       <code className="clip">{subject.slice(0, MAX_SUMMARY_CHARACTERS)}</code>
       {childCount > 0 && <span className="figure">{count(childCount, 'step')}</span>}
       {elapsed >= NOTABLE_MS && <span className="figure">{formatDuration(elapsed)}</span>}
@@ -42,7 +44,7 @@ export function Call({ item, live, open, childCount }: Line & { item: CallItem }
   );
   return (
     <Fold itemKey={item.key} open={open} icon={isCheck ? FlaskConical : ICONS[tool?.kind ?? 'other']} summary={summary}>
-      {subject.length > SHORT_SUBJECT_CHARACTERS && <Output text={subject} />}
+      {(subject.length > MAX_SUMMARY_CHARACTERS || subject.includes('\n')) && <Output text={subject} />}
       {tool?.detail && <Output text={tool.detail} file={tool.file} asPatch={tool.kind === 'edit'} />}
       {output && <Output text={output} file={result?.file} fromEnd={live || isCheck} />}
       {!output && !tool?.detail && childCount === 0 && <p className="faint">{live ? 'No output yet' : 'No output'}</p>}

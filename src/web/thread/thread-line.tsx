@@ -83,7 +83,8 @@ function contentOf(line: Line): ReactNode {
       if (item.level === 'info') return <p className="faint verbatim">{item.text}</p>;
       return <Callout tone={item.level === 'error' ? 'bad' : 'warn'}>{item.text}</Callout>;
     case 'step':
-      return <StepHeading {...item.step} />;
+      // A check's own line names it.
+      return item.step.kind === 'agent' && <StepHeading {...item.step} />;
     case 'checkpoint':
       return <CheckpointLine turn={item.turn} />;
     case 'rewind':
