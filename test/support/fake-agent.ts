@@ -137,8 +137,8 @@ async function act(action: FakeAction): Promise<void> {
   if (action.shell) await shell(action.shell);
   if (action.approvedShell) {
     const input = { command: action.approvedShell };
-    const reply = await request({ subtype: 'can_use_tool', tool_name: 'Bash', input, tool_use_id: randomUUID() });
-    await (reply.behavior === 'allow' ? shell(input.command) : print(said(`Refused: ${String(reply.message)}`)));
+    const reply = await request({ subtype: 'hook_callback', input: { tool_name: 'Bash', tool_input: input } });
+    await (reply.hookSpecificOutput ? print(said(`Refused: ${JSON.stringify(reply)}`)) : shell(input.command));
   }
   if (action.ask) {
     const questions = [
