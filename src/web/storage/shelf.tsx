@@ -14,7 +14,7 @@ const PAGE_SIZE = 25;
 const SHELVES = {
   trash: { title: 'Trash', empty: 'Deleted tasks wait here, with all their files, until you empty the trash.' },
   archive: { title: 'Archive', empty: 'An archived task keeps its branch and history, and frees its worktree.' },
-  active: { title: 'Active tasks', empty: 'No tasks.' },
+  active: { title: 'Worktrees', empty: 'No task has a worktree on disk.' },
 };
 
 function bytesOf(...items: Stored[]): number {
@@ -30,7 +30,6 @@ interface ShelfProps {
 export function Shelf({ shelf, items, onChange }: ShelfProps): ReactNode {
   const { title, empty } = SHELVES[shelf];
   const [limit, setLimit] = useState(PAGE_SIZE);
-  const largestFirst = items.toSorted((a, b) => bytesOf(b) - bytesOf(a));
 
   return (
     <section className="shelf" aria-label={title}>
@@ -41,7 +40,7 @@ export function Shelf({ shelf, items, onChange }: ShelfProps): ReactNode {
       </header>
       {items.length === 0 && <p className="faint">{empty}</p>}
       <ul>
-        {largestFirst.slice(0, limit).map((item) => (
+        {items.slice(0, limit).map((item) => (
           <li key={item.id} className="line">
             <Link href={`/tasks/${item.id}`} className="grow clip">
               {item.title}
