@@ -9,7 +9,8 @@ import { describeChanges, lineCounts } from '../views/task-facts.ts';
 
 export function defineDiff(tasks: Deriver, invocation: Invocation): void {
   const diff = tasks.declare('diff', 'tasks.diff', { positional: ['id', 'path'] });
-  diff.command.option('--stat', 'Only the files and their line counts').action(async ({ stat }: { stat?: true }) => {
+  diff.command.option('--stat', 'Only the files and their line counts').action(async () => {
+    const { stat } = diff.command.opts<{ stat?: true }>();
     const input = await diff.input();
     const changes = await invocation.call('tasks.diff', input);
     const { json, color } = invocation.flags();

@@ -19,7 +19,8 @@ export function defineWait(tasks: Deriver, invocation: Invocation): void {
 export function defineLog(tasks: Deriver, invocation: Invocation): void {
   const summary = 'Print what happened in a task; with --json or --before, one page of it';
   const log = tasks.declare('log', 'tasks.transcript', { positional: ['id'], summary });
-  log.command.option('-f, --follow', 'Go on until the task settles').action(async ({ follow }: { follow?: true }) => {
+  log.command.option('-f, --follow', 'Go on until the task settles').action(async () => {
+    const { follow } = log.command.opts<{ follow?: true }>();
     const { id, before } = await log.input();
     const task = await invocation.call('tasks.get', { id });
     const { json } = invocation.flags();
