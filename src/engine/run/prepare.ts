@@ -21,6 +21,7 @@ export async function prepare(context: RunContext): Promise<void> {
   if (worktreeState === 'ready' && existsSync(worktree)) return;
   run.activity = 'Preparing the worktree';
   await files.bringOut(run.signal);
+  run.activity = null;
   if (settings.setup !== null) {
     const setup = { id: 'setup', name: 'Setup', command: settings.setup, timeoutMs: settings.checkTimeout };
     const { exitCode, ending } = await runShellCommand(context, setup);
