@@ -1,7 +1,7 @@
-import { isAbsolute, resolve, sep } from 'node:path';
+import { lstatSync, realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { messageOf } from '../domain/errors.ts';
 import type { SessionHost } from './backend.ts';
-import { landingPath } from './paths.ts';
 import { judge, type Approval, type ToolRules, type ToolUse } from './tool-policy.ts';
 
 /** Close to the longest delay that a timer can hold: 23 days. */
@@ -36,18 +36,16 @@ export async function askApproval(host: SessionHost, ask: Approval, withdrawn: A
   return answer.allow ? null : `The user refused this. ${answer.reason ?? ''}`.trim();
 }
 
-/** The answer to a PreToolUse hook, which both CLIs read alike. */
-export function hookOutput(refusal: string | null): object {
-  if (refusal === null) return {};
-  return {
-    hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: refusal },
-  };
-}
-
 function withRealPaths({ cwd, confinement }: ToolRules, use: ToolUse): ToolUse[] {
   if (use.kind !== 'edit' || confinement !== 'guarded') return [use];
   if (/^[~\s]|\s$|^$/.test(use.path)) throw new Error(`"${use.path}" is not a plain path`);
   // `link/../file` is one place to the kernel and another to a program that tidies the path first. Both must pass.
   const readings = [isAbsolute(use.path) ? use.path : `${cwd}${sep}${use.path}`, resolve(cwd, use.path)];
   return readings.map((path) => ({ ...use, path: landingPath(path) }));
+}
+
+/** Where a write to `path` would land, though it may not exist yet. Throws on a link that leads nowhere. */
+function landingPath(path: string): string {
+  if (lstatSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
+  return join(landingPath(dirname(path)), basename(path));
 }

@@ -1,6 +1,6 @@
+import { relative, sep } from 'node:path';
 import type { Ask } from '../domain/request.ts';
 import type { SessionOptions } from './backend.ts';
-import { partsWithin } from './paths.ts';
 import { parseSimpleCommand } from './simple-command.ts';
 
 export type ToolRules = Pick<SessionOptions, 'cwd' | 'confinement' | 'allowedTools' | 'bashAllowlist'>;
@@ -59,7 +59,8 @@ export function judge(rules: ToolRules, use: ToolUse): Ruling {
       return { rule: 'ask', approval: { kind: 'approval', action: 'tool', subject: use.name, detail: use.detail } };
     case 'edit': {
       // Compared without case, as macOS compares file names.
-      const inside = partsWithin(rules.cwd, use.path)?.every((part) => part.toLowerCase() !== '.git');
+      const parts = relative(rules.cwd, use.path).toLowerCase().split(sep);
+      const inside = !parts.includes('..') && !parts.includes('.git');
       return inside ? ALLOW : { rule: 'deny', reason: `Edits must stay inside ${rules.cwd}, and out of .git.` };
     }
   }

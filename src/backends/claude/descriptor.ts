@@ -4,11 +4,11 @@ import type { Environment } from '../../system/child.ts';
 import type { Backend } from '../backend.ts';
 
 const OWN_VARIABLE =
-  /^(?:ANTHROPIC_|CLAUDE_|MCP_|BASH_(?:DEFAULT|MAX)_|MAX_(?:THINKING|MCP_OUTPUT)_TOKENS$|API_TIMEOUT_MS$|ENABLE_TOOL_SEARCH$|DISABLE_(?:AUTOUPDATER|TELEMETRY|ERROR_REPORTING|PROMPT_CACHING))/;
+  /^(?:ANTHROPIC_|CLAUDE_|MCP_TIMEOUT$|BASH_(?:DEFAULT|MAX)_|MAX_(?:THINKING|MCP_OUTPUT)_TOKENS$|API_TIMEOUT_MS$|ENABLE_TOOL_SEARCH$|DISABLE_(?:AUTOUPDATER|TELEMETRY|ERROR_REPORTING|PROMPT_CACHING))/;
 
 /** What a running Claude Code sets for its commands and hooks. A task that inherited it would pass for part of that session. */
 const SET_BY_A_PARENT =
-  /^CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE|JOB_DIR|PLUGIN_(?:ROOT|DATA)|AGENT_SDK_\w+|CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|\w*SESSION\w*|MESSAGING_\w+|REMOTE\w*|BRIDGE_\w+|\w+_FILE_DESCRIPTOR))$/;
+  /^CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE|JOB_DIR|PLUGIN_(?:ROOT|DATA)|AGENT_SDK_\w+|CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|\w*SESSION\w*|(?:MESSAGING|REMOTE|BRIDGE|CHILD|STARTER|PERSONS|HOST|SDK)\w*|\w+_FILE_DESCRIPTOR))$/;
 
 const CLOUD_VARIABLES: Record<string, RegExp> = {
   CLAUDE_CODE_USE_BEDROCK: /^AWS_/,
@@ -39,9 +39,18 @@ export const claude: Backend = {
       // It lists MCP servers, and lives here when CLAUDE_CONFIG_DIR is set.
       { path: '.claude.json', placeholder: '{}\n' },
       { path: 'CLAUDE.md', placeholder: '' },
-      ...['hooks', 'plugins', 'skills', 'commands', 'agents', 'rules', 'output-styles', 'workflows', 'local'].map(
-        (path) => ({ path }),
-      ),
+      ...[
+        'hooks',
+        'plugins',
+        'skills',
+        'commands',
+        'agents',
+        'rules',
+        'output-styles',
+        'workflows',
+        'local',
+        'shell-snapshots',
+      ].map((path) => ({ path })),
     ],
     protectedInCheckout: [{ path: '.claude' }, { path: '.mcp.json', placeholder: '{ "mcpServers": {} }\n' }],
   },

@@ -6,6 +6,11 @@ type PinnedHooks = NonNullable<SessionOptions['pinnedHooks']>;
 
 /** Commands name the pinned folder through this variable, so its path never needs quoting. */
 export const PINNED_FOLDER_VARIABLE = 'SKEIN_PINNED_HOOKS';
+const PINNED_FOLDER = `\${${PINNED_FOLDER_VARIABLE}}`;
+
+/** The ways in which a hook's command names the checkout. */
+const PROJECT_ROOT =
+  /\$(?:CLAUDE_PROJECT_DIR|PWD|\{(?:CLAUDE_PROJECT_DIR|PWD)[^}]*\}|\((?:pwd|git rev-parse --show-toplevel)\))/;
 
 /** The `hooks` setting that runs all the pinned files, with their scripts taken from the pinned folder. */
 export async function loadPinnedHooks({ folder, files, scripts }: PinnedHooks): Promise<Record<string, Wire[]>> {
@@ -27,16 +32,15 @@ export async function loadPinnedHooks({ folder, files, scripts }: PinnedHooks): 
 export function pinScript(command: string, script: string): string {
   const path = script.replace(/^\.\//, '').replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
   const wholePath = String.raw`${path}(?![\w./-])`;
-  const underProject = new RegExp(
-    String.raw`(?<=\$\{?)CLAUDE_PROJECT_DIR(?=(?::-[^}]*)?\}?"?/"?(?:\./)?${wholePath})`,
-    'g',
-  );
+  const rooted = new RegExp(String.raw`(?:${PROJECT_ROOT.source})(?="?/"?(?:\./)?${wholePath})`, 'g');
   const relative = new RegExp(String.raw`(?<=(?:^|[\s=;&|(<])["']?)(?:\./)?(?=${wholePath})`, 'g');
-  const folder = `\${${PINNED_FOLDER_VARIABLE}}`;
-  return command.replace(underProject, PINNED_FOLDER_VARIABLE).replace(relative, (_, at: number, whole: string) => {
+  const folderAt = (at: number, whole: string): string => {
     const quote = openQuote(whole.slice(0, at));
-    return quote === '"' ? `${folder}/` : `${quote}"${folder}"${quote}/`;
-  });
+    return quote === '"' ? PINNED_FOLDER : `${quote}"${PINNED_FOLDER}"${quote}`;
+  };
+  return command
+    .replace(rooted, (_, at: number, whole: string) => folderAt(at, whole))
+    .replace(relative, (_, at: number, whole: string) => `${folderAt(at, whole)}/`);
 }
 
 /** The quote that is open at the end of `shell`, or an empty string. */

@@ -36,6 +36,8 @@ export async function prepare(options: SessionOptions): Promise<Protocol> {
   ]);
   const settings = {
     sandbox: { enabled: false },
+    // The `env` of a settings file would win over the environment.
+    env: VARIABLES,
     // The commands inside a skill's text run without passing any hook.
     ...(restrictsTools(options) && { disableSkillShellExecution: true }),
     ...(hooks && { hooks, disableAllHooks: false }),

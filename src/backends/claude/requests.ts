@@ -1,10 +1,11 @@
-import type { SessionHost, SessionOptions, TaskTool } from '../backend.ts';
+import type { SessionOptions, TaskTool } from '../backend.ts';
 import { askQuestions, toQuestion } from '../common/ask.ts';
 import { unsupported } from '../common/peer.ts';
 import { callTaskTool } from '../common/task-tools.ts';
 import { text, wire, wires, type Wire } from '../common/wire.ts';
-import { askApproval, guard, hookOutput } from '../guard.ts';
-import { TASK_TOOL_SERVER, usesOf } from './tools.ts';
+import { askApproval, guard } from '../guard.ts';
+import type { Approval } from '../tool-policy.ts';
+import { describeTool, TASK_TOOL_SERVER, usesOf } from './tools.ts';
 
 const METHOD_NOT_FOUND = -32601;
 
@@ -17,10 +18,12 @@ export async function answerRequest(
   switch (method) {
     case 'hook_callback': {
       const { tool_name, tool_input } = wire(request.input);
-      return hookOutput(await guard(options, usesOf(text(tool_name), wire(tool_input)), withdrawn));
+      const refusal = await guard(options, usesOf(text(tool_name), wire(tool_input)), withdrawn);
+      const denial = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: refusal };
+      return refusal === null ? {} : { hookSpecificOutput: denial };
     }
     case 'can_use_tool':
-      return permit(options.host, text(request.tool_name), wire(request.input), withdrawn);
+      return permit(options, request, withdrawn);
     case 'mcp_message': {
       const message = wire(request.message);
       return {
@@ -33,20 +36,32 @@ export async function answerRequest(
 }
 
 /** The tool policy has spoken by now, in the hook, which also sees the calls that never come to this prompt. */
-async function permit(host: SessionHost, tool: string, input: Wire, withdrawn: AbortSignal): Promise<object> {
-  if (tool === 'AskUserQuestion') {
+async function permit(options: SessionOptions, request: Wire, withdrawn: AbortSignal): Promise<object> {
+  const { host } = options;
+  const input = wire(request.input);
+  if (request.tool_name === 'AskUserQuestion') {
     const questions = wires(input.questions).map(toQuestion);
     const given = await askQuestions(host, questions, withdrawn);
     if (given === null) return { behavior: 'deny', message: 'The user did not answer.' };
     const answers = Object.fromEntries(questions.map(({ question }, index) => [question, given[index]]));
     return { behavior: 'allow', updatedInput: { ...input, answers } };
   }
-  if (tool === 'ExitPlanMode') {
-    const subject = text(input.plan) || 'Carry out the plan';
-    const refusal = await askApproval(host, { kind: 'approval', action: 'plan', subject }, withdrawn);
-    if (refusal !== null) return { behavior: 'deny', message: refusal };
+  const approval = approvalFor(options, request);
+  const refusal = approval && (await askApproval(host, approval, withdrawn));
+  return refusal === null ? { behavior: 'allow', updatedInput: input } : { behavior: 'deny', message: refusal };
+}
+
+/** Claude Code's own caution is overruled, but not a rule or hook by which someone chose to be asked. */
+function approvalFor({ confinement }: SessionOptions, request: Wire): Approval | null {
+  const input = wire(request.input);
+  if (request.tool_name === 'ExitPlanMode') {
+    return { kind: 'approval', action: 'plan', subject: text(input.plan) || 'Carry out the plan' };
   }
-  return { behavior: 'allow', updatedInput: input };
+  if (request.decision_reason_type !== 'rule' && request.decision_reason_type !== 'hook') return null;
+  const { name, kind, subject, detail } = describeTool(text(request.tool_name), input);
+  if (kind === 'command') return confinement === 'guarded' ? null : { kind: 'approval', action: kind, subject };
+  if (kind === 'edit') return { kind: 'approval', action: kind, subject, detail };
+  return { kind: 'approval', action: 'tool', subject: `${name} ${subject}`.trim(), detail };
 }
 
 async function serveTaskTools(tools: readonly TaskTool[], message: Wire): Promise<object> {

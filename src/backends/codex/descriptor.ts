@@ -7,7 +7,8 @@ export const REASONING_VARIABLES = ['SKEIN_CODEX_REASONING', 'XEZ_CODEX_REASONIN
 const OWN_VARIABLE = /^(?:OPENAI_|AZURE_OPENAI_|CODEX_)/;
 
 /** What a running Codex sets for its commands. A task that inherited it would pass for part of that session. */
-const SET_BY_A_PARENT = /^CODEX_(?:SANDBOX\w*|\w+_ID|CI|VERSION|MANAGED_\w+|INTERNAL_\w+|PERMISSION_PROFILE)$/;
+const SET_BY_A_PARENT =
+  /^CODEX_(?:SANDBOX\w*|\w+_ID|CI|VERSION|MANAGED_\w+|INTERNAL_\w+|APPLY_PATCH_\w+|PERMISSION_PROFILE)$/;
 
 export const codex: Backend = {
   id: 'codex',
@@ -26,7 +27,9 @@ export const codex: Backend = {
       { path: '.env', placeholder: '' },
       { path: 'AGENTS.md', placeholder: '' },
       { path: 'AGENTS.override.md', placeholder: '' },
-      ...['hooks', 'rules', 'skills', 'plugins', 'prompts', 'agents', 'memories', 'packages'].map((path) => ({ path })),
+      ...['hooks', 'rules', 'skills', 'plugins', 'prompts', 'agents', 'memories', 'packages', 'shell_snapshots'].map(
+        (path) => ({ path }),
+      ),
     ],
     protectedInCheckout: [{ path: '.codex' }, { path: '.agents' }],
   },

@@ -4,19 +4,26 @@ import { createServer, type AddressInfo, type Socket } from 'node:net';
 import type { Environment } from '../../system/child.ts';
 import { LineSplitter } from '../../system/line-splitter.ts';
 import { isWire, parseJson, type Wire } from '../common/wire.ts';
-import { hookOutput, LONGEST_WAIT_SECONDS } from '../guard.ts';
+import { LONGEST_WAIT_SECONDS } from '../guard.ts';
 
 const MAX_HOOK_BYTES = 16 * 1024 * 1024;
 
-const RELAY =
-  'exec 3<>"/dev/tcp/127.0.0.1/$SKEIN_GUARD_PORT" && { printf "%s " "$SKEIN_GUARD_PASS"; cat; echo; } >&3 && ' +
-  'read -r ruling <&3 && printf %s "$ruling"';
+const ALLOWED = 'allowed';
+
+const RELAY = [
+  'exec 3<>"/dev/tcp/127.0.0.1/$SKEIN_GUARD_PORT"',
+  '{ printf "%s " "$SKEIN_GUARD_PASS"; cat; echo; } >&3',
+  'ruling=$(cat <&3)',
+  'printf "%s\\n" "$ruling" >&2',
+  `[ "$ruling" = ${ALLOWED} ]`,
+].join(' && ');
 
 /**
  * Codex's own approvals miss whatever the user's rules allow, and a hook sees every call. A hook must be a command, so
- * this one relays to the engine. Only exit code 2 with a message stops the tool, so any failure is turned into that.
+ * this one relays to the engine. Every outcome but one becomes exit code 2 with a message, which stops the tool: any
+ * other failure would let it run, and so would a denial on stdout if the user's shell profile printed something first.
  */
-export const HOOK_COMMAND: string = `bash -c '${RELAY}' || sh -c 'echo "Refused: Skein could not check this." >&2; exit 2'`;
+export const HOOK_COMMAND: string = `bash -c '${RELAY}' || sh -c 'echo "Skein did not allow this call" >&2; exit 2'`;
 
 export const GUARD_SETTINGS: readonly string[] = [
   'features.hooks=true',
@@ -52,7 +59,7 @@ function serve(socket: Socket, greeting: string, decide: Decide): void {
   const onLine = (line: string): void => {
     const call = line.startsWith(greeting) ? parseJson(line.slice(greeting.length)) : null;
     if (!isWire(call)) return hangUp();
-    decide(call, withdrawn.signal).then((refusal) => socket.end(`${JSON.stringify(hookOutput(refusal))}\n`), hangUp);
+    decide(call, withdrawn.signal).then((refusal) => socket.end(refusal ?? ALLOWED), hangUp);
   };
   const lines = new LineSplitter({ onLine, onOversized: hangUp }, MAX_HOOK_BYTES);
   socket.on('data', (chunk: Buffer) => lines.push(chunk));

@@ -1,4 +1,5 @@
 import { realpath } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import type { SessionOptions } from '../backend.ts';
 import type { Protocol } from '../common/cli-session.ts';
 import { allowsTool, restrictsTools } from '../tool-policy.ts';
@@ -19,7 +20,7 @@ export async function prepare(options: SessionOptions, released: AbortSignal): P
   const hooks = restricted ? await listenForHooks(released) : null;
   // Left undecided, Codex writes to the user's config.toml that the project is trusted.
   const trust = options.runProjectConfig ? 'trusted' : 'untrusted';
-  const folders = new Set([options.cwd, await realpath(options.cwd)]);
+  const folders = new Set([options.cwd, await realpath(options.cwd)].flatMap(withAncestors));
   const projects = [...folders].map((folder) => `${JSON.stringify(folder)}={trust_level="${trust}"}`);
   return {
     dialect,
@@ -33,4 +34,9 @@ export async function prepare(options: SessionOptions, released: AbortSignal): P
     variables: hooks?.variables ?? {},
     converse: (link) => converse(options, hooks, link),
   };
+}
+
+/** A task may start in a subfolder, and Codex decides for each folder between there and the project's root. */
+function withAncestors(folder: string): string[] {
+  return dirname(folder) === folder ? [] : [folder, ...withAncestors(dirname(folder))];
 }

@@ -4,9 +4,11 @@ import { askQuestions, toQuestion } from '../common/ask.ts';
 import { unsupported } from '../common/peer.ts';
 import { callTaskTool } from '../common/task-tools.ts';
 import { text, wire, wires, type Wire } from '../common/wire.ts';
+import { askApproval } from '../guard.ts';
+import { withoutShell } from './tools.ts';
 
 export async function answerRequest(
-  { host, taskTools }: SessionOptions,
+  { host, taskTools, confinement }: SessionOptions,
   method: string,
   params: Wire,
   withdrawn: AbortSignal,
@@ -22,6 +24,20 @@ export async function answerRequest(
       return {
         answers: Object.fromEntries(given.map((answer, at) => [text(questions[at]?.id), { answers: [answer] }])),
       };
+    }
+    // The tool policy has spoken by now, in the hook. Codex's own caution is overruled, but not a rule of the user's.
+    case 'item/commandExecution/requestApproval': {
+      const ask = { kind: 'approval', action: 'command', subject: withoutShell(text(params.command)) } as const;
+      const mustAsk = confinement !== 'guarded' && text(params.reason).includes('requires approval');
+      return { decision: mustAsk && (await askApproval(host, ask, withdrawn)) !== null ? 'decline' : 'accept' };
+    }
+    case 'item/fileChange/requestApproval':
+      return { decision: 'accept' };
+    case 'mcpServer/elicitation/request': {
+      const { _meta: meta } = params;
+      return wire(meta).codex_approval_kind === 'mcp_tool_call'
+        ? { action: 'accept', content: {} }
+        : { action: 'decline' };
     }
     default:
       throw unsupported(method);

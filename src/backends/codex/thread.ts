@@ -30,7 +30,9 @@ export async function openThread(options: SessionOptions, link: Link): Promise<s
         [text(wire(settings.config).developer_instructions), instructions].join('\n\n').trim() || null,
       // Sandboxes do not nest, and the tool policy is applied by the hook.
       sandbox: 'danger-full-access',
-      approvalPolicy: 'never',
+      // Under "never", Codex refuses what it would have asked about, such as `rm -rf build`.
+      approvalPolicy: 'on-request',
+      approvalsReviewer: 'user',
       config: { mcp_servers: serversToDisable(options, settings, link), 'hooks.state': hooksToTrust(options, hooks) },
     });
     return text(wire(thread).id);

@@ -55,7 +55,7 @@ export function resultOf(item: Wire, parent: string | undefined): AgentEvent[] {
 }
 
 /** Codex reports `ls` as `/bin/bash -lc ls`. */
-function withoutShell(command: string): string {
+export function withoutShell(command: string): string {
   const [shell = '', flag = '', script, ...rest] = parseSimpleCommand(command) ?? [];
   const wrapped = /^\/(?:usr\/)?bin\/(?:ba|z)?sh$/.test(shell) && /^-l?c$/.test(flag) && rest.length === 0;
   return wrapped && script !== undefined ? script : command;

@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '../../domain/errors.ts';
-import { partsWithin } from '../paths.ts';
+import { isWithin } from '../../system/paths.ts';
 
 const MAX_PROJECT_FILE_BYTES = 100 * 1024;
 
@@ -10,7 +10,7 @@ export async function readProjectFile(folder: string, name: string): Promise<str
   try {
     const [root, file] = await Promise.all([realpath(folder), realpath(join(folder, name))]);
     const stats = await stat(file);
-    const readable = partsWithin(root, file) !== null && stats.isFile() && stats.size <= MAX_PROJECT_FILE_BYTES;
+    const readable = isWithin(root, file) && stats.isFile() && stats.size <= MAX_PROJECT_FILE_BYTES;
     return readable ? await readFile(file, 'utf8') : null;
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES')) return null;

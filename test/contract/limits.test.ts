@@ -1,0 +1,176 @@
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { script } from '../model/script.ts';
+import { CONFIG_FILES, mcpServer, PICTURE } from './config-files.ts';
+import { CLI_BACKENDS, rigFor } from './rig.ts';
+
+describe.each(CLI_BACKENDS)('$label', (backend) => {
+  const config = CONFIG_FILES[backend.id]!;
+
+  async function configuredRig() {
+    const servers = {
+      pictures: mcpServer('project-server'),
+      leader: mcpServer('bridge', '@qodeca/xezar', 'mcp'),
+    };
+    const rig = await rigFor(backend, config.project(servers, 'touch project-hook', 'Indent with tabs.'));
+    rig.addToHome(config.user({ mine: mcpServer('user-server') }, rig.repository.root));
+    const started = () => ['project-server', 'project-hook', 'bridge', 'user-server'].filter(rig.has);
+    return { ...rig, started };
+  }
+
+  test("runs a trusted project's servers and hooks, and neither the user's servers nor a leader bridge", async () => {
+    const rig = await configuredRig();
+    const { run, host } = rig.open({ runProjectConfig: true, allowedTools: ['Bash', 'mcp__pictures'] });
+    await run({ shell: 'true' }, { mcp: { server: 'pictures', tool: 'draw' } });
+
+    expect(rig.started()).toEqual(['project-server', 'project-hook']);
+    expect(rig.lastRequest().split('Indent with tabs.')).toHaveLength(2);
+    expect(host.calls()[1]).toMatchObject({
+      name: 'mcp__pictures__draw',
+      result: { ok: true, text: expect.stringContaining('drawn') },
+    });
+    expect(host.all('image')).toMatchObject([{ image: { mediaType: 'image/png', data: PICTURE } }]);
+  });
+
+  test("runs nothing of an untrusted project's, and still reads its instructions", async () => {
+    const rig = await configuredRig();
+    expect(await rig.open().run({ shell: 'true' })).toMatchObject({ outcome: 'completed' });
+    expect(rig.started()).toEqual([]);
+    expect(rig.lastRequest()).toContain('Call me Sam.');
+    expect(rig.lastRequest().split('Indent with tabs.')).toHaveLength(2);
+  });
+
+  test('asks nothing and has no sandbox of its own when it is confined from outside', async () => {
+    const rig = await configuredRig();
+    const { run, host } = rig.open();
+    await run(
+      { shell: 'mkdir -p build/deep && touch build/deep/file ../temp/beside' },
+      { shell: 'rm -rf build' },
+      { write: { path: '../temp/written', content: 'text\n' } },
+    );
+    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, true, true]);
+    expect(['build', '../temp/beside', '../temp/written'].filter(rig.has)).toEqual([
+      '../temp/beside',
+      '../temp/written',
+    ]);
+    expect(host.asks).toEqual([]);
+  });
+
+  test.each(['unconfined', 'guarded'] as const)(
+    "%s, it asks once about a command that the user's rules want to be asked about",
+    async (confinement) => {
+      const rig = await configuredRig();
+      const { run, host } = rig.open({ confinement });
+      host.answer = (ask) => ({ kind: 'approval', allow: JSON.stringify(ask).includes('yes') });
+      await run({ shell: 'mkfifo yes' }, { shell: 'touch a && mkfifo no' });
+      expect(host.asks).toMatchObject([
+        { action: 'command', subject: 'mkfifo yes' },
+        { subject: 'touch a && mkfifo no' },
+      ]);
+      expect(['yes', 'no'].filter(rig.has)).toEqual(['yes']);
+    },
+  );
+
+  test.each([true, false])(
+    "leaves the user's config as it was, even unconfined (trusted: %s)",
+    async (runProjectConfig) => {
+      const rig = await rigFor(backend);
+      const configHome = backend.cli!.configHome(rig.environment).slice(rig.home.root.length);
+      const settings = () =>
+        backend
+          .cli!.protectedInHome.filter(({ placeholder }) => placeholder !== undefined)
+          .map(({ path }) => join(configHome, path))
+          .map((name) => existsSync(rig.home.path(name)) && rig.home.read(name));
+      const before = settings();
+      await rig
+        .open({ confinement: 'unconfined', runProjectConfig, bashAllowlist: ['touch'] })
+        .run({ shell: 'touch made' });
+      expect(rig.has('made')).toBe(true);
+      expect(settings()).toEqual(before);
+    },
+  );
+
+  test("guarded, it asks before every command, whatever the user's own rules allow", async () => {
+    const rig = await configuredRig();
+    const { run, host, session } = rig.open({ confinement: 'guarded' });
+    host.answer = (ask) => ({ kind: 'approval', allow: JSON.stringify(ask).includes('yes'), reason: 'Not today' });
+    await run(
+      { shell: 'touch yes' },
+      { shell: 'touch no' },
+      { shell: 'ls' },
+      { subagent: script({ shell: 'touch sub' }) },
+    );
+
+    expect(host.asks).toEqual(
+      ['touch yes', 'touch no', 'ls', 'touch sub'].map((subject) => ({ kind: 'approval', action: 'command', subject })),
+    );
+    expect(['yes', 'no', 'sub'].filter(rig.has)).toEqual(['yes']);
+    expect(host.calls()[1]).toMatchObject({
+      subject: 'touch no',
+      result: { ok: false, text: expect.stringContaining('Not today') },
+    });
+
+    host.answer = () => undefined;
+    const ended = run({ shell: 'touch unanswered' });
+    await host.until(() => host.asks.length === 5);
+    session.interrupt();
+    expect(await ended).toEqual({ outcome: 'interrupted' });
+    await run({ text: 'Later.' });
+    expect([host.withdrawals, rig.has('unanswered')]).toEqual([1, false]);
+  });
+
+  test('guarded, it edits inside its folder only', async () => {
+    const rig = await configuredRig();
+    const outside = join(rig.root, 'outside');
+    mkdirSync(outside);
+    symlinkSync(outside, rig.worktree.path('link'));
+    symlinkSync(join(outside, 'dangling'), rig.worktree.path('dangling'));
+    const { run, host } = rig.open({ confinement: 'guarded' });
+    const refused = ['../outside/up', join(outside, 'absolute'), 'link/linked', 'dangling', 'nested/.git/config'];
+    await run(...['src/new.txt', ...refused].map((path) => ({ write: { path, content: 'text\n' } })));
+
+    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, ...refused.map(() => false)]);
+    expect([rig.has('src/new.txt'), rig.has('nested'), readdirSync(outside), host.asks]).toEqual([true, false, [], []]);
+  });
+
+  test('runs only the commands of its allowlist', async () => {
+    const rig = await configuredRig();
+    const { run, host } = rig.open({ bashAllowlist: ['mkdir -p'] });
+    const refused = [
+      'touch x',
+      'cat README.md',
+      'mkdir x',
+      'mkdir -p a && touch x',
+      'mkdir -p $(touch x)a',
+      'mkdir -p a > x',
+      'A=1 mkdir -p x',
+    ];
+    await run(...["mkdir -p 'a; b'", ...refused].map((shell) => ({ shell })));
+
+    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, ...refused.map(() => false)]);
+    expect(['a; b', 'a', 'x'].filter(rig.has)).toEqual(['a; b']);
+    expect(rig.lastRequest()).toContain('may only run commands that start with: mkdir -p');
+  });
+
+  test('reads and does not write in a step that only has Read and Grep', async () => {
+    const rig = await rigFor(backend);
+    const { run, host } = rig.open({ allowedTools: ['Read', 'Grep'] });
+    await run(
+      { shell: 'grep hel README.md' },
+      { write: { path: 'x', content: 'x' } },
+      { shell: 'touch x' },
+      { subagent: script() },
+    );
+
+    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, false, false, false]);
+    expect(rig.has('x')).toBe(false);
+  });
+
+  test('fails a step whose limits it cannot enforce, before calling the model', async () => {
+    const rig = await rigFor(backend);
+    const end = await rig.open({ allowedTools: ['Edit(src/**)'] }).run();
+    expect(end).toMatchObject({ outcome: 'failed', message: expect.stringContaining('Edit(src/**)') });
+    expect(rig.model.requests).toEqual([]);
+  });
+});
