@@ -3,12 +3,18 @@ import { join } from 'node:path';
 import type { Environment } from '../../system/child.ts';
 import type { Backend } from '../backend.ts';
 
-const OWN_VARIABLE =
-  /^(?:ANTHROPIC_|CLAUDE_|MCP_TIMEOUT$|BASH_(?:DEFAULT|MAX)_|MAX_(?:THINKING|MCP_OUTPUT)_TOKENS$|API_TIMEOUT_MS$|ENABLE_TOOL_SEARCH$|DISABLE_(?:AUTOUPDATER|TELEMETRY|ERROR_REPORTING|PROMPT_CACHING))/;
+const OWN_VARIABLES = [
+  /^(?:ANTHROPIC|CLAUDE)_/,
+  /^(?:MCP_TIMEOUT|API_TIMEOUT_MS|BASH_(?:DEFAULT|MAX)_\w+|MAX_(?:THINKING|MCP_OUTPUT)_TOKENS|ENABLE_TOOL_SEARCH)$/,
+  /^DISABLE_(?:AUTOUPDATER|TELEMETRY|ERROR_REPORTING|PROMPT_CACHING)/,
+];
 
-/** What a running Claude Code sets for its commands and hooks. A task that inherited it would pass for part of that session. */
-const SET_BY_A_PARENT =
-  /^CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE|JOB_DIR|PLUGIN_(?:ROOT|DATA)|AGENT_SDK_\w+|CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|\w*SESSION\w*|(?:MESSAGING|REMOTE|BRIDGE|CHILD|STARTER|PERSONS|HOST|SDK)\w*|\w+_FILE_DESCRIPTOR))$/;
+/** What a running Claude Code sets for its children. A task that inherited it would pass for part of that session. */
+const SET_BY_A_PARENT = [
+  /^CLAUDE_(?:PID|EFFORT|PROJECT_DIR|ENV_FILE|JOB_DIR|PLUGIN_(?:ROOT|DATA)|AGENT_SDK_\w+)$/,
+  /^CLAUDE_CODE_(?:ENTRYPOINT|EXECPATH|SSE_PORT|TMPDIR|\w*SESSION\w*|\w+_FILE_DESCRIPTOR)$/,
+  /^CLAUDE_CODE_(?:MESSAGING|REMOTE|BRIDGE|CHILD|STARTER|PERSONS|HOST|SDK)/,
+];
 
 const CLOUD_VARIABLES: Record<string, RegExp> = {
   CLAUDE_CODE_USE_BEDROCK: /^AWS_/,
@@ -17,9 +23,10 @@ const CLOUD_VARIABLES: Record<string, RegExp> = {
 };
 
 function ownsVariable(name: string, environment: Environment): boolean {
-  if (OWN_VARIABLE.test(name)) return !SET_BY_A_PARENT.test(name);
+  const matches = (names: RegExp): boolean => names.test(name);
+  if (OWN_VARIABLES.some(matches)) return !SET_BY_A_PARENT.some(matches);
   return Object.entries(CLOUD_VARIABLES).some(
-    ([flag, names]) => /^(?:1|true|yes|on)$/i.test(environment[flag] ?? '') && names.test(name),
+    ([flag, names]) => /^(?:1|true|yes|on)$/i.test(environment[flag] ?? '') && matches(names),
   );
 }
 

@@ -82,6 +82,6 @@ function withSubagent(state: CodexState, thread: string, callId: string): CodexS
   };
 }
 
-export function parentOf(state: CodexState, { threadId }: Wire): string | undefined {
+function parentOf(state: CodexState, { threadId }: Wire): string | undefined {
   return state.parents.get(text(threadId)) || undefined;
 }

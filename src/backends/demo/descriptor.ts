@@ -1,4 +1,5 @@
 import type { Workflow } from '../../domain/workflow.ts';
+import { plainStep } from '../../kit/workflows/plain-step.ts';
 import type { Backend } from '../backend.ts';
 import { CHECK_COMMAND } from './check.ts';
 
@@ -7,20 +8,7 @@ const ownWorkflow: Workflow = {
   description: 'A scripted agent writes a file, fails a check once and repairs it. No model is called.',
   file: null,
   steps: [
-    {
-      id: 'write',
-      name: 'Write (demo)',
-      kind: 'agent',
-      prompt: '{{task}}',
-      skill: null,
-      backend: null,
-      model: null,
-      effort: null,
-      allowedTools: null,
-      bashAllowlist: [],
-      verdictRole: null,
-      claudeSettings: null,
-    },
+    plainStep('write', 'Write (demo)'),
     {
       id: 'check',
       name: 'Check (demo)',
