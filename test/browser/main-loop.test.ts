@@ -87,6 +87,24 @@ inChromium('the main loop, with the demo agent', () => {
     await expectThreadToMatchLog(page, skein, id);
   });
 
+  it('keeps an old task in review in sight, and pages the finished ones', async () => {
+    const workflow = 'name: nothing\nsteps:\n  - { id: pass, command: "true" }\n';
+    const skein = await serveDemo({ files: { '.skein/workflows/nothing.yaml': workflow } });
+    await skein.finish('Old and unreviewed');
+    for (let number = 1; number <= 55; number++) {
+      const { id } = await skein.start(`Finished ${number}.`, { workflow: 'nothing', worktree: false });
+      await skein.client.call('tasks.cancel', { id });
+    }
+    const page = await openCockpit(skein);
+    await page.getByRole('link', { name: /Old and unreviewed/ }).waitFor();
+    await page.getByRole('heading', { name: 'Done 55' }).waitFor();
+    await page.getByRole('region', { name: 'Tasks' }).hover();
+    await eventually(async () => {
+      await page.mouse.wheel(0, 5000);
+      expect(await page.getByText('Finished 1.').count()).toBe(1);
+    });
+  });
+
   it('works by touch at 390 px, with nothing wider than the screen', async () => {
     const skein = await serveDemo();
     const page = await openCockpit(skein, '/', PHONE);

@@ -4,6 +4,8 @@ import { foldEvents, joinTranscripts, type Transcript } from '../../domain/trans
 /** In characters of text. Each event also counts for its own overhead. */
 const SEGMENT_WEIGHT = 200_000;
 const EVENT_WEIGHT = 200;
+/** A burst is added in parts, so that no segment ends up far over its weight. */
+const EVENTS_AT_ONCE = 250;
 
 /** A stretch of the log, folded. The oldest can be dropped and read again, since each knows where it begins. */
 export interface Segment {
@@ -22,6 +24,12 @@ export function segmentOf(events: readonly LoggedEvent[], before: number | null)
 }
 
 export function append(segments: readonly Segment[], events: readonly LoggedEvent[]): readonly Segment[] {
+  let grown = segments;
+  for (let at = 0; at < events.length; at += EVENTS_AT_ONCE) grown = grow(grown, events.slice(at, at + EVENTS_AT_ONCE));
+  return grown;
+}
+
+function grow(segments: readonly Segment[], events: readonly LoggedEvent[]): readonly Segment[] {
   const added = segmentOf(events, events[0]?.seq ?? null);
   const last = segments.at(-1);
   if (last === undefined || last.weight >= SEGMENT_WEIGHT) return [...segments, added];

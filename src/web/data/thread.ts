@@ -1,5 +1,6 @@
 import { createStore, type StoreApi } from 'zustand';
 import type { LoggedEvent } from '../../domain/event.ts';
+import type { OutputOf } from '../../operations/table.ts';
 import { api } from './api.ts';
 import { follow } from './followers.ts';
 import { perFrame } from './per-frame.ts';
@@ -16,8 +17,19 @@ export interface Thread {
   setFollowing(following: boolean): void;
 }
 
+const pagesAhead = new Map<string, Promise<OutputOf<'tasks.transcript'> | undefined>>();
+
+/** However old the page is when it is used, the stream carries on from its end. */
+export function readAhead(id: string): void {
+  pagesAhead.set(
+    id,
+    api.call('tasks.transcript', { id }).catch(() => undefined),
+  );
+}
+
 export async function openThread(id: string, signal: AbortSignal): Promise<Thread> {
-  const page = await api.call('tasks.transcript', { id }, signal);
+  const page = (await pagesAhead.get(id)) ?? (await api.call('tasks.transcript', { id }, signal));
+  pagesAhead.delete(id);
   const segments = createStore<readonly Segment[]>(() => [segmentOf(page.events, page.nextBefore)]);
   let position = page.lastSeq;
   let readingOlder = false;

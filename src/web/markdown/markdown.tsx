@@ -5,7 +5,7 @@ import remend from 'remend';
 import { CopyButton } from '../ui/copy-button.tsx';
 
 /** Longer text is shown as it is, since a streaming message is parsed again in every frame. */
-const MAX_MARKDOWN_CHARACTERS = 40_000;
+export const MAX_MARKDOWN_CHARACTERS = 40_000;
 const MAX_NESTING = 24;
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 const ENTITY = /&(?:#\d+|#x[\da-f]+|\w+);/gi;

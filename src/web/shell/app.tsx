@@ -1,9 +1,10 @@
 import './shell.css';
 import { Compass } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Route, Switch, useLocation } from 'wouter';
 import { Composer } from '../composer/composer.tsx';
 import { useAccess } from '../data/api.ts';
+import { readAhead } from '../data/thread.ts';
 import { TaskList } from '../tasks/task-list.tsx';
 import { Boundary } from '../ui/boundary.tsx';
 import { Blank } from '../ui/feedback.tsx';
@@ -14,19 +15,24 @@ import { TopBar } from './top-bar.tsx';
 
 const PRELOAD_AFTER_MS = 1000;
 
-const loadTaskPage = () => import('../task/task-page.tsx').then((page) => page.TaskPage);
-const TaskPage = lazy(loadTaskPage);
+const TaskPage = lazy(() => import('../task/task-page.tsx').then((page) => page.TaskPage));
 const WatchPage = lazy(() => import('../watch/watch-page.tsx').then((page) => page.WatchPage));
 const StoragePage = lazy(() => import('../storage/storage-page.tsx').then((page) => page.StoragePage));
+
+/** At a task's address, its code and its thread are asked for together, before anything is drawn. */
+export function preload(): void {
+  const taskId = /^\/tasks\/([0-9a-f]{8})/.exec(location.pathname)?.[1];
+  if (taskId === undefined) {
+    setTimeout(TaskPage.preload, PRELOAD_AFTER_MS);
+    return;
+  }
+  TaskPage.preload();
+  readAhead(taskId);
+}
 
 export function App(): ReactNode {
   const [path] = useLocation();
   const signedOut = useAccess((access) => access.signedOut);
-  useEffect(() => {
-    // A failure shows when the page is opened.
-    const timer = setTimeout(() => void loadTaskPage().catch(() => null), PRELOAD_AFTER_MS);
-    return () => clearTimeout(timer);
-  }, []);
 
   if (signedOut) return <SignIn />;
   return (

@@ -16,7 +16,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
   'In a task': [
     ['t d', 'Thread, diff'],
     ['m', 'Write a message'],
-    ['1 9', 'Pick an answer'],
+    ['1–9', 'Pick an answer'],
     ['Alt+Y Alt+N', 'Allow, deny'],
     ['Alt+A', 'Accept'],
     ['Alt+C', 'Continue'],

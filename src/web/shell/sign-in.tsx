@@ -21,7 +21,7 @@ export function SignIn(): ReactNode {
     <main className="sign-in stack">
       <img src={icon} alt="" width={32} height={32} />
       <h1>Sign in to Skein</h1>
-      {linkRefused && <Callout tone="warn">That link has been used or has expired. Each works once.</Callout>}
+      {linkRefused && <Callout tone="warn">That link has been used, or has expired.</Callout>}
       <p>Run this in a terminal. It opens the cockpit, signed in.</p>
       <pre>skein open</pre>
       <form className="stack" onSubmit={submit}>

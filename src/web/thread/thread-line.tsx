@@ -11,7 +11,7 @@ import {
 import { memo, type ReactNode } from 'react';
 import { parseMarkers } from '../../domain/markers.ts';
 import type { ItemOf } from '../../domain/transcript.ts';
-import { Markdown } from '../markdown/markdown.tsx';
+import { Markdown, MAX_MARKDOWN_CHARACTERS } from '../markdown/markdown.tsx';
 import { STATUSES, StatusIcon } from '../tasks/task-facts.tsx';
 import { Badge, Button } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
@@ -45,15 +45,9 @@ function contentOf(line: Line): ReactNode {
   const { item, live } = line;
   switch (item.type) {
     case 'text':
-      return <Markdown text={parseMarkers(item.text).text} streaming={live} />;
+      return <Prose text={item.text} live={live} />;
     case 'thinking':
-      return folded(
-        line,
-        Brain,
-        live ? 'Thinking' : 'Thought',
-        item.text,
-        <Markdown text={item.text} streaming={live} />,
-      );
+      return folded(line, Brain, live ? 'Thinking' : 'Thought', item.text, <Prose text={item.text} live={live} />);
     case 'call':
       return <Call {...line} item={item} />;
     case 'message':
@@ -117,6 +111,12 @@ function folded({ item, open, live }: Line, icon: LucideIcon, name: string, text
       {body}
     </Fold>
   );
+}
+
+/** Laying out all of a runaway message in every frame would stall the page, so only its end is drawn. */
+function Prose({ text, live }: { text: string; live: boolean }): ReactNode {
+  if (text.length > MAX_MARKDOWN_CHARACTERS) return <Output text={text} fromEnd />;
+  return <Markdown text={parseMarkers(text).text} streaming={live} />;
 }
 
 function UserMessage({ text, images }: Pick<ItemOf<'message'>, 'text' | 'images'>): ReactNode {

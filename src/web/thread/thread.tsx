@@ -75,6 +75,9 @@ function Lines({ thread, taskId, status, onCheckpoint }: ThreadProps & { thread:
             shift={drawn.prepended}
             onScroll={readOlderIfNear}
             onResize={() => {
+              const element = scroller.current;
+              // Unfolding a line stops the following, which is needless while everything is in view.
+              if (element && element.scrollHeight <= element.clientHeight) setFollowing(true);
               keepUp();
               readOlderIfNear();
             }}

@@ -23,7 +23,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>): Following
   }, []);
   function keepUp(): void {
     const element = scroller.current;
-    if (current.current) element?.scrollTo({ top: element.scrollHeight });
+    if (element && current.current) element.scrollTo({ top: element.scrollHeight });
   }
   useLayoutEffect(keepUp);
 

@@ -1,21 +1,23 @@
-import { useEffect, useState, type ComponentType, type ReactNode } from 'react';
+import { useEffect, type ComponentType, type ReactNode } from 'react';
+import { create } from 'zustand';
 import { Pending } from './feedback.tsx';
 
+type Lazy<Props> = ((props: Props) => ReactNode) & { preload: () => void };
+
 /** Like React's `lazy`, without Suspense, which holds a fallback for 300 ms however fast the code arrives. */
-export function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): ComponentType<Props> {
-  let Loaded: ComponentType<Props> | undefined;
-  return function Lazy(props: Props): ReactNode {
-    const [outcome, setOutcome] = useState<{ error?: unknown }>({});
-    useEffect(() => {
-      if (Loaded) return;
-      load().then(
-        (component) => {
-          Loaded = component;
-          return setOutcome({});
-        },
-        (error: unknown) => setOutcome({ error }),
-      );
-    }, []);
-    return Loaded ? <Loaded {...props} /> : <Pending what="this page" {...outcome} reload={() => location.reload()} />;
-  };
+export function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): Lazy<Props> {
+  const useOutcome = create<{ Loaded?: ComponentType<Props>; error?: unknown }>(() => ({}));
+  function preload(): void {
+    if (useOutcome.getState().Loaded) return;
+    load().then(
+      (Loaded) => useOutcome.setState({ Loaded }),
+      (error: unknown) => useOutcome.setState({ error }),
+    );
+  }
+  function View(props: Props): ReactNode {
+    const { Loaded, error } = useOutcome();
+    useEffect(() => preload(), []);
+    return Loaded ? <Loaded {...props} /> : <Pending what="this page" error={error} reload={() => location.reload()} />;
+  }
+  return Object.assign(View, { preload });
 }
