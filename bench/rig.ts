@@ -92,7 +92,8 @@ export class Rig implements AsyncDisposable {
   }
 
   async engineCpuUs(): Promise<number> {
-    assert(this.#engine?.send('cpu'));
+    assert(this.#engine, 'No engine runs');
+    this.#engine.send('cpu');
     const [{ user, system }] = (await once(this.#engine, 'message')) as [NodeJS.CpuUsage];
     return user + system;
   }

@@ -1,11 +1,23 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import type { Task } from '../../src/domain/task.ts';
+import { scratchFolder } from '../support/scratch-repository.ts';
 import { eventually, ScratchSkein, SKEIN_BIN, type ScratchOptions } from '../support/scratch-skein.ts';
 
 export function demoSkein(options: ScratchOptions = {}): ScratchSkein {
   return new ScratchSkein({ ...options, environment: { SKEIN_DRY_RUN: '1', ...options.environment } });
+}
+
+/** Commands need approval only where no sandbox works, which a failing `bwrap` brings about. */
+export async function guardedSkein(): Promise<ScratchSkein> {
+  const tools = scratchFolder();
+  writeFileSync(join(tools, 'bwrap'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  const skein = new ScratchSkein({ environment: { PATH: `${tools}:/usr/local/bin:/usr/bin:/bin` } });
+  await printed(skein, 'trust', '--without-sandbox', 'ask');
+  return skein;
 }
 
 /** What a command that must succeed printed. */

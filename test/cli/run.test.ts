@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { fake } from '../support/fake-script.ts';
-import { ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
-import { demoSkein, json, newestTask, printed, Running } from './drive.ts';
+import { eventually, ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
+import { demoSkein, guardedSkein, json, newestTask, printed, Running } from './drive.ts';
 
 describe('skein run', () => {
   it('starts an engine, shows the whole loop and ends with what to type next', async () => {
@@ -49,6 +49,19 @@ describe('skein run', () => {
     expect(skein.said(id)).toContain('{"Which one?":"B"}');
   });
 
+  it('tasks wait exits 3 at an approval, which --deny and --allow decide', async () => {
+    const skein = await guardedSkein();
+    const script = fake({ approvedShell: 'touch one' }, { approvedShell: 'touch two' });
+    const { id } = await skein.start(script, { attended: true });
+    const waiting = await skein.command(['tasks', 'wait', id]);
+    expect(waiting).toMatchObject({ code: 3, stdout: expect.stringMatching(/^ {2}touch one\n[^]*--allow/m) });
+    await json(skein, 'tasks', 'answer', id, '--deny', 'not that');
+    expect((await skein.command(['tasks', 'wait', id])).stdout).toMatch(/^ {2}touch two$/m);
+    await json(skein, 'tasks', 'answer', id, '--allow');
+    expect(await json(skein, 'tasks', 'wait', id)).toMatchObject({ changes: { files: 1 }, unconfined: true });
+    expect(skein.said(id)).toMatch(/Refused: .*not that/);
+  });
+
   it("keeps an agent's escape sequences and markers out of the output", async () => {
     const skein = await serveScratch();
     const script = fake({ deltas: ['Safe \u001b', '[2J text\nXEZ:TI', 'TLE=Named\nXEZ:DONE'] });
@@ -62,6 +75,7 @@ describe('skein run', () => {
     const run = new Running(skein, 'run', fake({ say: 'Before' }, { waitFor: 'go' }, { say: 'After' }));
     await run.says(/^Before$/m);
     process.kill(skein.pid, 'SIGKILL');
+    await eventually(() => expect(skein.turns()).toHaveLength(2));
     skein.release('go');
     expect(await run.ended).toBe(0);
     expect(run.output.match(/^(Before|After)$/gm)).toEqual(['Before', 'After']);

@@ -94,6 +94,18 @@ describe('skein tasks', () => {
     expect(await json(skein, 'disk')).toMatchObject({ items: [] });
   });
 
+  it("recover hands a waiting task the secret from the user's shell", async () => {
+    const skein = await serveScratch({ environment: { SKEIN_ENV_PASSTHROUGH: 'DEPLOY_TOKEN' } });
+    const secret = { DEPLOY_TOKEN: 'made-up-value-0123456789' };
+    const id = (await skein.command(['run', '-d', fake({ say: 'Begun', waitFor: 'go' })], secret)).stdout.trim();
+    await skein.heard(id, 'Begun');
+    await skein.stop();
+    const waiting = await skein.command(['tasks', 'wait', id]);
+    expect(waiting).toMatchObject({ code: 3, stdout: expect.stringMatching(/DEPLOY_TOKEN[^]*skein recover/) });
+    expect((await skein.command(['recover'], secret)).stdout).toBe('Nothing needs you.\n');
+    expect(await json(skein, 'tasks', 'wait', id)).toMatchObject({ status: 'done' });
+  });
+
   it('recovers a damaged record', async () => {
     const skein = await demoSkein().serve();
     const { id } = await skein.finish('Greet');

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { fake } from '../support/fake-script.ts';
 import { tmux } from '../support/requires.ts';
 import { eventually, ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
-import { demoSkein, json, newestTask, printed } from './drive.ts';
+import { demoSkein, guardedSkein, json, newestTask, printed } from './drive.ts';
 import { Terminal } from './terminal.ts';
 
 describe.skipIf(!tmux)('in a terminal', () => {
@@ -29,6 +29,20 @@ describe.skipIf(!tmux)('in a terminal', () => {
     terminal.press('neither', 'Enter');
     await terminal.shows('[exit 0]');
     expect(terminal.screen).toMatch(/"First\?":"B"[^]*"Second\?":"neither"/);
+  });
+
+  it('an approval shows the command, and is denied unless Allow is chosen', async () => {
+    const skein = await guardedSkein();
+    const terminal = new Terminal(skein, ['run', fake({ approvedShell: 'touch one' }, { approvedShell: 'touch two' })]);
+    await terminal.shows(/^ {2}touch one\n[^]*● Deny/m);
+    terminal.press('Enter');
+    await terminal.shows('do instead?');
+    terminal.press('not that', 'Enter');
+    await terminal.shows(/Refused:[^]*not that[^]*^ {2}touch two\n[^]*● Deny/m);
+    terminal.press('y');
+    await terminal.shows('[exit 0]');
+    const { files } = await skein.client.call('tasks.diff', { id: (await newestTask(skein)).id });
+    expect(files.map(({ path }) => path)).toEqual(['two']);
   });
 
   it.each([

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { tmux } from '../support/requires.ts';
 import { eventually, SKEIN_BIN, type ScratchSkein } from '../support/scratch-skein.ts';
 import { scratchFolder } from '../support/scratch-repository.ts';
 
@@ -43,6 +44,6 @@ export class Terminal {
 
   #tmux(...args: string[]): string {
     const options = { env: this.#environment, encoding: 'utf8' } as const;
-    return execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', this.#socket, ...args], options);
+    return execFileSync(tmux ?? 'tmux', ['-u', '-f', '/dev/null', '-S', this.#socket, ...args], options);
   }
 }
