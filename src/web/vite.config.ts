@@ -13,6 +13,17 @@ const trimHighlighter: Plugin = {
   load: (id) => (id === EMPTY ? 'export {}' : null),
 };
 
+const refuseZod: Plugin = {
+  name: 'refuse-zod',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^zod\b/ },
+    handler(_id, importer) {
+      this.error(`${importer} uses zod, which is too large for the page. Import only types from it.`);
+    },
+  },
+};
+
 /** The page may have no inline script, so the first paint waits for the module that applies the chosen theme. */
 const paintAfterTheme: Plugin = {
   name: 'paint-after-theme',
@@ -25,7 +36,7 @@ const paintAfterTheme: Plugin = {
 export default defineConfig({
   root: import.meta.dirname,
   logLevel: 'warn',
-  plugins: [trimHighlighter, paintAfterTheme],
+  plugins: [trimHighlighter, refuseZod, paintAfterTheme],
   build: {
     outDir: join(import.meta.dirname, '../../dist/web'),
     emptyOutDir: true,

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { hasCode, messageOf } from '../../domain/errors.ts';
-import { describeProblem } from '../../domain/problem.ts';
+
 import type { ProjectDetail } from '../../domain/reports.ts';
 import type { InputOf } from '../../operations/table.ts';
 import { api } from '../data/api.ts';
@@ -29,7 +29,15 @@ export function SetupNotices({ setup }: { setup: Setup }): ReactNode {
       {backend?.warning && <Callout tone="warn">{backend.warning}</Callout>}
       {problems.length > 0 && (
         <Callout tone={problems.some(({ severity }) => severity === 'error') ? 'bad' : 'warn'} actions={reloadButton}>
-          {problems.map((problem) => describeProblem(problem).replace(`${project?.root}/`, '')).join('\n')}
+          {problems.map(({ source, line, message }) => (
+            <p key={`${source}${line}${message}`}>
+              <code>
+                {source.replace(`${project?.root}/`, '')}
+                {line !== null && `:${line}`}
+              </code>{' '}
+              {message}
+            </p>
+          ))}
         </Callout>
       )}
       {project && <SafetyQuestions project={project} isDemo={backend?.isDemo ?? true} reload={reload} />}
