@@ -14,6 +14,8 @@ export interface Backend {
   readonly can: Capabilities;
   /** Used in place of the default workflow when the user names none. */
   readonly ownWorkflow?: Workflow;
+  /** Whether this variable of the user's shell is one that it reads. */
+  ownsVariable(name: string, environment: Environment): boolean;
   load(): Promise<Driver>;
 }
 
@@ -31,8 +33,6 @@ export interface Cli {
   readonly command: string;
   readonly installCommand: string;
   readonly loginCommand: string;
-  /** Whether this variable of the user's shell is one that the CLI reads. */
-  ownsVariable(name: string, environment: Environment): boolean;
   /** Its config home, which a sandbox leaves writable for it and hides from everything else. */
   configHome(environment: Environment): string;
   /** Settings, hooks and code in the config home that would later run outside the sandbox. */

@@ -15,5 +15,5 @@ test.each([
   ['CLAUDE_CODE_OAUTH_TOKEN', {}, true],
   ['OPENAI_API_KEY', {}, false],
 ])('Claude Code gets %s under %j: %s', (name, environment, owned) => {
-  expect(findBackend('claude').cli?.ownsVariable(name, environment)).toBe(owned);
+  expect(findBackend('claude').ownsVariable(name, environment)).toBe(owned);
 });

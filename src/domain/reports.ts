@@ -45,7 +45,13 @@ export const BackendStatus = z.object({
   account: z.string().nullable(),
   warning: z.string().nullable(),
   fix: z.string().nullable().describe('The command that makes it ready'),
-  can: z.object({ steer: z.boolean(), images: z.boolean(), cost: z.boolean(), fork: z.boolean() }),
+  can: z.object({
+    steer: z.boolean(),
+    images: z.boolean(),
+    cost: z.boolean(),
+    fork: z.boolean(),
+    pinnedHooks: z.boolean(),
+  }),
 });
 export type BackendStatus = z.infer<typeof BackendStatus>;
 

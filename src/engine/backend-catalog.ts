@@ -1,5 +1,5 @@
 import which from 'which';
-import type { Backend, Cli, CliContext, Login, Model } from '../backends/backend.ts';
+import type { Backend, CliContext, Login, Model } from '../backends/backend.ts';
 import { BACKENDS, DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
 import { messageOf, SkeinError } from '../domain/errors.ts';
 import type { BackendStatus } from '../domain/reports.ts';
@@ -21,8 +21,9 @@ export function findExecutable({ id, cli }: Backend, settings: Settings, variabl
   return command === undefined ? null : which.sync(command, { path: variables.PATH ?? '', nothrow: true });
 }
 
-export function isForCli(name: string, cli: Cli | null, settings: Settings, variables: Environment): boolean {
-  return isShared(name, settings) || cli?.ownsVariable(name, variables) === true;
+/** Whether a task's process gets this variable: a backend's own, or with null any other command. */
+export function isPassedTo(backend: Backend | null, name: string, settings: Settings, variables: Environment): boolean {
+  return isShared(name, settings) || backend?.ownsVariable(name, variables) === true;
 }
 
 /** Asks the agent CLIs about themselves, only when someone wants to know, and remembers the answers for a while. */
@@ -87,10 +88,7 @@ function isReadyAgent({ state, isDemo }: BackendStatus): boolean {
 }
 
 function keyOf(backend: Backend, settings: Settings, { variables }: Shell): string {
-  const own = pickVariables(
-    variables,
-    (name) => name === 'HOME' || backend.cli?.ownsVariable(name, variables) === true,
-  );
+  const own = pickVariables(variables, (name) => name === 'HOME' || backend.ownsVariable(name, variables));
   return JSON.stringify([backend.id, findExecutable(backend, settings, variables), own]);
 }
 
@@ -106,7 +104,7 @@ function ask<Answer>(
   if (remembered) return remembered;
 
   const { variables } = shell;
-  const environment = pickVariables(variables, (name) => isForCli(name, backend.cli, settings, variables));
+  const environment = pickVariables(variables, (name) => isPassedTo(backend, name, settings, variables));
   const answer = question({
     environment,
     launch(args, extra) {

@@ -56,7 +56,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   const tasks = new TaskBook(home, log);
   const projects = new Projects(home, log);
   const core: Core = { home, log, tasks, projects, secrets: new Secrets(access.token), locks: new KeyedMutex() };
-  const endStrays = ownChildren(core);
+  const { endStrays, endAll } = ownChildren(core);
   const indexing = new Indexing(tasks, log);
   const backends = new BackendCatalog();
   const queue = new Queue(core, ({ project, task }) => task().worktree && upkeep.prepareSpare(project, task().folder));
@@ -92,6 +92,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     async close() {
       upkeep.stop();
       await Promise.all([queue.close(), indexing.stop()]);
+      await endAll();
       tasks.retry();
     },
   };

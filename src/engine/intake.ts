@@ -57,6 +57,9 @@ export class Intake {
     const shell: Shell = wanted.environment ? { variables: wanted.environment, missing: [] } : project.shell;
     const kit = project.kit(shell);
     const { settings, problems } = kit.resolved;
+    // Ignoring a mistyped SKEIN_DRY_RUN, say, would do the opposite of what was just asked for.
+    const mistyped = problems.find(({ source, severity }) => severity === 'error' && source in shell.variables);
+    if (mistyped) throw new SkeinError('invalid', describeProblem(mistyped));
     this.#requireRoom(project.scratchFolder);
 
     const ownRepository = (wanted.worktree ?? settings.worktree) ? repository : null;

@@ -5,16 +5,18 @@ import type { TaskRecord } from '../domain/task.ts';
 import { killMarked } from '../system/end-processes.ts';
 import { adoptChildren } from '../system/launcher.ts';
 import { resolveLinks } from '../system/paths.ts';
+import { keepPlaceholderLedger } from '../system/placeholders.ts';
 import { createReaper } from '../system/reaper.ts';
 import type { Core } from './core.ts';
 import type { Queue } from './queue.ts';
 
-/** Marks this engine's children, and returns how to end those that earlier engines of this state folder left. */
-export function ownChildren({ home }: Core): () => Promise<void> {
+/** Marks this engine's children. Strays are those that earlier engines of this state folder left. */
+export function ownChildren({ home }: Core): { endStrays: () => Promise<void>; endAll: () => Promise<void> } {
   const ofFolder = `${createHash('sha256').update(resolveLinks(home.path)).digest('hex').slice(0, 12)}.`;
   const ofEngine = `${ofFolder}${randomBytes(4).toString('hex')}.`;
+  keepPlaceholderLedger(home.placeholders);
   adoptChildren(ofEngine, createReaper(ofEngine));
-  return () => killMarked(ofFolder, ofEngine);
+  return { endStrays: () => killMarked(ofFolder, ofEngine), endAll: () => killMarked(ofFolder) };
 }
 
 /**

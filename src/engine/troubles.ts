@@ -1,15 +1,14 @@
-import { existsSync, renameSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
 import { SkeinError } from '../domain/errors.ts';
 import type { Trouble } from '../domain/reports.ts';
 import type { TaskRecord } from '../domain/task.ts';
-import { findRepository, mainCheckout, repositoryId } from '../git/repository.ts';
 import type { Damage } from '../store/task-store.ts';
 import type { Control } from './control.ts';
 import type { Core } from './core.ts';
-import { PROJECT_FILE } from './projects/project.ts';
 import type { Indexing } from './tasks/indexing.ts';
 
+const UPGRADE = 'Upgrade Skein.';
+const OPEN_AGAIN = "Run skein in the project's folder, which writes the file anew and keeps its tasks.";
 const MEND_BY_HAND = 'Mend the file by hand. Its branch, worktree and log are untouched.';
 
 interface Case extends Omit<Trouble, 'canSettle'> {
@@ -45,7 +44,12 @@ export class Troubles {
     await this.#indexing.scan();
     projects.rereadDamaged();
     return [
-      ...[...projects.damaged].map(([id, detail]) => this.#damagedProject(id, detail)),
+      ...[...projects.damaged].map(([id, { detail, newer }]): Case => ({
+        id,
+        kind: 'damaged-project',
+        detail,
+        remedy: newer ? UPGRADE : OPEN_AGAIN,
+      })),
       ...[...tasks.store.damaged.values()].map((damage) => this.#damagedTask(damage)),
       ...tasks.unsettled().flatMap((task) => this.#held(task)),
     ];
@@ -69,7 +73,7 @@ export class Troubles {
       detail: `${folder.record} cannot be read: ${cause}`,
     } as const;
     const copy = store.index.lastGoodCopy(folder.id);
-    if (newer || copy === undefined) return { ...trouble, remedy: newer ? 'Upgrade Skein.' : MEND_BY_HAND };
+    if (newer || copy === undefined) return { ...trouble, remedy: newer ? UPGRADE : MEND_BY_HAND };
     return {
       ...trouble,
       remedy: `Put back the last good copy of "${copy.title}", keeping the damaged file beside it.`,
@@ -79,25 +83,6 @@ export class Troubles {
         this.#core.tasks.adopt(copy);
         this.#core.tasks.change(copy.id);
         return `Task ${folder.id} is back${kept}`;
-      },
-    };
-  }
-
-  #damagedProject(id: string, detail: string): Case {
-    const { tasks, projects, home } = this.#core;
-    const [folder] = tasks.list({ project: id, shelf: 'active', limit: 1 }).items.map((task) => task.folder);
-    const trouble = { id, kind: 'damaged-project', detail } as const;
-    if (folder === undefined || !existsSync(folder)) return { ...trouble, remedy: MEND_BY_HAND };
-    return {
-      ...trouble,
-      remedy: `Write it anew for ${folder}, keeping the damaged file beside it. Trust has to be given again.`,
-      settle: async () => {
-        const repository = await findRepository(folder);
-        const root = repository ? await mainCheckout(repository) : folder;
-        const file = join(home.projects, id, PROJECT_FILE);
-        if (existsSync(file)) renameSync(file, `${file}.damaged-${Date.now()}`);
-        projects.register(id, { root, repositoryId: repository && repositoryId(repository) }).save();
-        return `Project ${id} is back`;
       },
     };
   }

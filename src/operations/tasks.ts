@@ -38,7 +38,7 @@ export const TASK_OPERATIONS = {
     route: 'GET /tasks/:id',
     input: OneTask,
     output: Task,
-    run: (engine, { id }) => engine.tasks.view(id),
+    run: (engine, { id }) => engine.history.freshView(id),
   }),
   'tasks.transcript': operation({
     summary: "Read the newest page of a task's events, with streamed text joined",

@@ -1,12 +1,11 @@
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdirSync } from 'node:fs';
 import { createServer, type Server } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { hasCode, messageOf, SkeinError } from '../domain/errors.ts';
 import { VERSION } from '../domain/version.ts';
 import { startEngine, type Engine, type EngineOptions } from '../engine/engine.ts';
-import { writeJsonFile } from '../store/json-file.ts';
-import { ADDRESS_FORMAT, spawnEngine } from '../system/engine-address.ts';
+import { spawnEngine, writeEngineAddress } from '../system/engine-address.ts';
 import { tryLock } from '../system/file-lock.ts';
 import { createApp } from './app.ts';
 
@@ -30,19 +29,20 @@ export async function startServer(options: EngineOptions & { port: number }): Pr
   const unlock = tryLock(home.lock);
   if (unlock === null) return null;
   chmodSync(home.path, 0o700);
-  rmSync(home.address, { force: true });
+  writeEngineAddress(home, null);
   // One stray promise must not end every task.
   process.on('unhandledRejection', (error) =>
     log('error', (error instanceof Error && error.stack) || messageOf(error)),
   );
 
-  const server = createServer();
+  // It keeps the process alive only once the engine has started.
+  const server = createServer().unref();
   const port = await listen(server, options.port);
   const url = `http://${HOST}:${port}`;
   const engine = startEngine(options);
   const answer = getRequestListener(createApp(engine).fetch);
-  server.on('request', (request, response) => void answer(request, response));
-  writeJsonFile(home.address, { format: ADDRESS_FORMAT, pid: process.pid, url, version: VERSION });
+  server.ref().on('request', (request, response) => void answer(request, response));
+  writeEngineAddress(home, { pid: process.pid, url, version: VERSION });
 
   const stopped = engine.lifetime.over.then(async (successor) => {
     server.close();
@@ -50,7 +50,7 @@ export async function startServer(options: EngineOptions & { port: number }): Pr
     await new Promise((resume) => setTimeout(resume, GOODBYE_MS));
     server.closeAllConnections();
     engine.tasks.store.index.close();
-    rmSync(home.address, { force: true });
+    writeEngineAddress(home, null);
     unlock();
     if (successor) spawnEngine(home, successor, port);
   });

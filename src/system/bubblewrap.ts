@@ -33,7 +33,7 @@ export function createBubblewrap(executable: string, rules: readonly PathRule[])
   };
 }
 
-type MountRule = Exclude<PathRule, { access: 'protect' }>;
+type MountRule = Exclude<PathRule, { access: 'protect' }> | { access: 'link'; path: string; target: string };
 
 function governing(rules: readonly MountRule[], path: string): MountRule | undefined {
   return byDepth(rules).findLast((rule) => isWithin(rule.path, path));
@@ -47,7 +47,12 @@ function byDepth(rules: readonly MountRule[]): MountRule[] {
 /** Resolves links, and turns each protected path into mounts. */
 function withGuardsInPlace(rules: readonly PathRule[], undo: Array<() => void>): MountRule[] {
   const resolved = rules.map((rule) => ({ ...rule, path: resolveLinks(rule.path) }));
-  const mounts = resolved.filter((rule) => rule.access !== 'protect');
+  // A link that lies in a replaced folder is made again there, as version managers keep theirs under /run.
+  const links = rules.flatMap(({ access, path }, index): MountRule[] => {
+    const target = resolved[index]?.path ?? path;
+    return access === 'read' && target !== path ? [{ access: 'link', path, target }] : [];
+  });
+  const mounts: MountRule[] = [...resolved.filter((rule) => rule.access !== 'protect'), ...links];
   for (const guard of resolved.filter((rule) => rule.access === 'protect')) {
     // Elsewhere it is safe already, and a link planted here must not bring a hidden file into view.
     const around = governing(mounts, guard.path);
@@ -101,6 +106,8 @@ function mountFor(rule: MountRule, around: MountRule | undefined): string[] | nu
       if (rule.source === undefined && readableAlready) return null;
       return ['--ro-bind-try', rule.source ?? rule.path, rule.path];
     }
+    case 'link':
+      return around?.access === 'scratch' ? ['--symlink', rule.target, rule.path] : null;
     case 'scratch':
       return look(rule.path) === undefined ? null : ['--tmpfs', rule.path];
     case 'hide': {

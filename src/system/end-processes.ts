@@ -6,6 +6,9 @@ const POLL_MS = 10;
 /** A process stuck in the kernel ignores even SIGKILL, and must not hold up a cancel for ever. */
 const KILL_DEADLINE_MS = 2500;
 
+/** Git removes its lock files on SIGTERM, and would leave them on SIGKILL. */
+const MARKED_GRACE_MS = 200;
+
 export function signal(pid: number, name: NodeJS.Signals): void {
   try {
     process.kill(pid, name);
@@ -15,11 +18,11 @@ export function signal(pid: number, name: NodeJS.Signals): void {
 }
 
 /** Kills the processes that `isRoot` picks and their descendants, again and again, since they may be forking. */
-export async function killTree(isRoot: (row: ProcessRow) => boolean): Promise<void> {
-  for (const deadline = performance.now() + KILL_DEADLINE_MS; performance.now() < deadline; await sleep(POLL_MS)) {
+export async function killTree(isRoot: (row: ProcessRow) => boolean, graceMs = 0): Promise<void> {
+  for (const start = performance.now(); performance.now() - start < KILL_DEADLINE_MS; await sleep(POLL_MS)) {
     const tree = treeOf(await listProcesses(), isRoot).filter((row) => row.pid !== process.pid);
     if (tree.length === 0) return;
-    for (const { pid } of tree) signal(pid, 'SIGKILL');
+    for (const { pid } of tree) signal(pid, performance.now() - start < graceMs ? 'SIGTERM' : 'SIGKILL');
   }
 }
 
@@ -27,5 +30,6 @@ export async function killTree(isRoot: (row: ProcessRow) => boolean): Promise<vo
 export async function killMarked(prefix: string, spared?: string): Promise<void> {
   await killTree(
     ({ marker }) => marker !== null && marker.startsWith(prefix) && !(spared && marker.startsWith(spared)),
+    MARKED_GRACE_MS,
   );
 }

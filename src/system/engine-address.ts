@@ -1,8 +1,9 @@
 import { spawn, type ChildProcess } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, constants, mkdirSync, openSync, readFileSync, writeSync } from 'node:fs';
 import type { StateFolder } from './state-folder.ts';
 
-export const ADDRESS_FORMAT = 1;
+const ADDRESS_FORMAT = 1;
+const ADDRESS_BYTES = 256;
 
 /** The content of `engine.json`. */
 export interface EngineAddress {
@@ -12,14 +13,34 @@ export interface EngineAddress {
   version: string;
 }
 
-/** The address of the engine that runs on this state folder, if its process is alive. */
-export function readEngineAddress(home: StateFolder): EngineAddress | null {
+/** The address of the last engine, unless it was stopped on purpose. It may have crashed. */
+export function lastEngineAddress(home: StateFolder): EngineAddress | null {
   try {
-    const address: EngineAddress = JSON.parse(readFileSync(home.address, 'utf8'));
-    process.kill(address.pid, 0);
-    return address;
+    const address = JSON.parse(readFileSync(home.address, 'utf8')) as EngineAddress;
+    return address.pid > 0 ? address : null;
   } catch {
     return null;
+  }
+}
+
+/** The address of the engine that runs on this state folder, if its process is alive. */
+export function readEngineAddress(home: StateFolder): EngineAddress | null {
+  const address = lastEngineAddress(home);
+  try {
+    return address && process.kill(address.pid, 0) ? address : null;
+  } catch {
+    return null;
+  }
+}
+
+/** null says that no engine runs. The file is overwritten where it lies, which works on a full disk too. */
+export function writeEngineAddress(home: StateFolder, address: Omit<EngineAddress, 'format'> | null): void {
+  const text = `${JSON.stringify({ format: ADDRESS_FORMAT, ...address }).padEnd(ADDRESS_BYTES - 1)}\n`;
+  const descriptor = openSync(home.address, constants.O_WRONLY | constants.O_CREAT, 0o600);
+  try {
+    writeSync(descriptor, text, 0);
+  } finally {
+    closeSync(descriptor);
   }
 }
 

@@ -36,19 +36,19 @@ export interface LaunchedChild extends Child {
 
 let markerPrefix = `${randomBytes(6).toString('hex')}.`;
 let launches = 0;
-let beforeUnsandboxedLaunch = (): void => {};
+let beforeLaunch = (): void => {};
 
 /** Marks all children from now on with this prefix, by which a reaper or the next engine finds them. */
-export function adoptChildren(prefix: string, onUnsandboxedLaunch: () => void): void {
+export function adoptChildren(prefix: string, onLaunch: () => void): void {
   markerPrefix = prefix;
-  beforeUnsandboxedLaunch = onUnsandboxedLaunch;
+  beforeLaunch = onLaunch;
 }
 
 /** The one way to start a process. */
 export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): LaunchedChild {
   const marker = `${markerPrefix}${++launches}`;
   const marked = { ...wanted, environment: { ...wanted.environment, [MARKER_VARIABLE]: marker } };
-  if (!sandbox && !tidy) beforeUnsandboxedLaunch();
+  beforeLaunch();
   const wrapped = sandbox?.wrap(marked);
   const { argv, cwd, environment } = wrapped?.command ?? marked;
   const [program = '', ...args] = argv;

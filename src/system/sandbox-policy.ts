@@ -5,6 +5,8 @@
 export interface ProtectedPath {
   path: string;
   placeholder?: string;
+  /** In a checkout, keeps a placeholder file out of `git status`, and so out of commits and snapshots. */
+  unseenByGit?: { excludeFile: string; pattern: string };
 }
 
 /** One exception to "the machine can be read and not written". The rule with the longest path wins. */

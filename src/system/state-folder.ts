@@ -13,6 +13,7 @@ export class StateFolder {
   readonly audit: string;
   readonly projects: string;
   readonly leases: string;
+  readonly placeholders: string;
 
   constructor(path: string) {
     this.path = resolve(path);
@@ -24,6 +25,7 @@ export class StateFolder {
     this.audit = join(this.path, 'audit.ndjson');
     this.projects = join(this.path, 'projects');
     this.leases = join(this.path, 'leases');
+    this.placeholders = join(this.path, 'placeholders.ndjson');
   }
 
   /** `chosen` is the value of `--state`. */

@@ -122,7 +122,7 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
 
   test('owns the variables that configure it, and none that it sets for its commands', async () => {
     const rig = await rigFor(backend);
-    const owns = (name: string) => backend.cli!.ownsVariable(name, rig.environment);
+    const owns = (name: string) => backend.ownsVariable(name, rig.environment);
     const given = new Set(Object.keys(rig.environment));
     const { run } = rig.open({
       confinement: 'unconfined',

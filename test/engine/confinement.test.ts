@@ -73,6 +73,19 @@ describe.skipIf(!bubblewrap)('in the workspace profile', () => {
     expect(skein.repository.git('status', '--porcelain', '--ignored')).toBe('?? file');
   });
 
+  test('its guards in that checkout are unseen by git, and are gone after a crash', async () => {
+    const skein = await serveScratch();
+    const exclude = skein.repository.read('.git/info/exclude');
+    const { id } = await skein.start(fake({ say: 'Begun.', waitFor: 'never' }), { worktree: false });
+    await skein.heard(id, 'Begun.');
+    expect(skein.repository.git('status', '--porcelain')).toBe('');
+    await skein.stop('SIGKILL');
+    await skein.serve();
+    expect((await skein.settled(id)).changes.files).toBe(0);
+    expect(readdirSync(skein.repository.root).toSorted()).toEqual(['.git', 'README.md']);
+    expect(skein.repository.read('.git/info/exclude')).toBe(exclude);
+  });
+
   test('a read-only step cannot write its worktree', async () => {
     const skein = await serveScratch({
       files: workflowFile({ id: 'a', prompt: '{{task}}', allowedTools: ['Read', 'Bash'] }),

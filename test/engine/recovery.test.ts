@@ -7,7 +7,7 @@ import { eventually, ScratchSkein, serveScratch, SKEIN_BIN } from '../support/sc
 import { workflowFile } from '../support/workflow-file.ts';
 
 const interrupted = fake({ write: { half: 'done' }, say: 'Begun.', waitFor: 'never' }, { say: 'Resumed.' });
-const begun = (skein, id) => skein.heard(id, '"text":"Begun."');
+const begun = (skein, id) => skein.heard(id, 'Begun.');
 const restart = async (skein, signal = 'SIGKILL', environment = skein.environment) => {
   await skein.stop(signal);
   await skein.serve(environment);
@@ -16,7 +16,7 @@ const editRecord = (skein, id, fields) => {
   const file = join(skein.taskFolder(id), 'task.json');
   writeFileSync(
     file,
-    `\uFEFF${JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), ...fields }, null, 2).replaceAll('\n', '\r\n')}`,
+    `\uFEFF${JSON.stringify({ ...JSON.parse(new TextDecoder().decode(readFileSync(file))), ...fields }, null, 2).replaceAll('\n', '\r\n')}`,
   );
 };
 
@@ -57,7 +57,7 @@ describe.each(['SIGKILL', 'SIGTERM'])('after %s', (signal) => {
       files: workflowFile({ id: 'c', command: 'test -f once || { touch once; echo begun; sleep 99; }' }),
     });
     const { id } = await skein.start('Check', { workflow: 'w' });
-    await skein.heard(id, 'begun\\n');
+    await skein.heard(id, 'begun');
     await restart(skein, signal);
     expect(await skein.settled(id)).toMatchObject({ status: 'review', steps: [{ status: 'passed', runs: 2 }] });
   });
@@ -84,7 +84,7 @@ test('a task that the engine keeps dying under is set aside until a person says 
   const skein = await serveScratch();
   const { id } = await skein.start(fake(...[1, 2, 3].map((life) => ({ say: `Life ${life}`, waitFor: 'never' }))));
   for (const life of [1, 2, 3]) {
-    await skein.heard(id, `"text":"Life ${life}"`);
+    await skein.heard(id, `Life ${life}`);
     await restart(skein);
   }
   expect(await skein.task(id)).toMatchObject({ status: 'waiting', reason: expect.stringContaining('Set aside') });
@@ -137,13 +137,13 @@ test('a record of a newer format is left as it is', async () => {
   await expect(skein.client.call('recover.settle', { id })).rejects.toThrow(/newer version.*Upgrade/);
 });
 
-test('a damaged project file is reported and can be written anew', async () => {
+test('a damaged project file is kept, and the project keeps its tasks', async () => {
   const skein = await serveScratch();
   const { id, project } = await skein.finish(fake({ write: { a: 'a' } }));
   await skein.stop();
   writeFileSync(join(skein.home.projects, project, 'project.json'), '{');
   await skein.serve();
-  await skein.client.call('recover.settle', { id: project });
+  expect(readdirSync(join(skein.home.projects, project)).join()).toContain('project.json.damaged-');
   expect((await skein.client.call('tasks.diff', { id })).total.files).toBe(1);
   expect((await skein.client.call('projects.list', {})).items).toMatchObject([{ id: project }]);
 });

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -18,7 +18,7 @@ describe.each(['workspace', 'none'])('with the sandbox profile %s', (sandbox) =>
       fake({ ignoreSigterm: true, grandchildren: word, write: { half: 'done' }, ...forever }),
       { sandbox },
     );
-    await skein.heard(id, '"text":"Begun."');
+    await skein.heard(id, 'Begun.');
     expect(processesWith(word)).toHaveLength(2);
     expect((await skein.client.call('tasks.cancel', { id })).status).toBe('cancelled');
     expect([...processesWith(word), ...processesWith(skein.environment.SKEIN_CLAUDE_BIN)]).toEqual([]);
@@ -39,7 +39,7 @@ describe.each(['workspace', 'none'])('with the sandbox profile %s', (sandbox) =>
     const skein = await serveScratch();
     const word = randomUUID();
     const { id } = await skein.start(fake({ ignoreSigterm: true, grandchildren: word, ...forever }), { sandbox });
-    await skein.heard(id, '"text":"Begun."');
+    await skein.heard(id, 'Begun.');
     await skein.stop('SIGKILL');
     await eventually(() =>
       expect([...processesWith(word), ...processesWith(skein.environment.SKEIN_CLAUDE_BIN)]).toEqual([]),
@@ -66,7 +66,7 @@ test('cancel works while queued, while waiting, and in a check', async () => {
   const waiting = await skein.start(fake({ ask: 'Which?' }));
   const checking = await skein.start('Check', { workflow: 'w' });
   const queued = await skein.start('Never');
-  await skein.heard(checking.id, 'begun\\n');
+  await skein.heard(checking.id, 'begun');
   for (const { id } of [queued, waiting, checking]) {
     expect(await skein.client.call('tasks.cancel', { id })).toMatchObject({
       status: 'cancelled',
@@ -75,6 +75,14 @@ test('cancel works while queued, while waiting, and in a check', async () => {
     });
   }
   expect(skein.turns(queued.id)).toEqual([]);
+});
+
+test('cancel does not wait for a git that hangs', async () => {
+  const skein = await serveScratch();
+  const { id, worktree } = await skein.start(fake({ shell: 'mkfifo .gitignore', write: { a: '' } }, { say: 'Begun.' }));
+  await skein.heard(id, 'Begun.');
+  expect((await skein.client.call('tasks.cancel', { id })).status).toBe('cancelled');
+  expect(existsSync(join(worktree, 'a'))).toBe(true);
 });
 
 test('an agent that never answers its handshake can be stopped, and holds up no other task', async () => {
@@ -133,7 +141,7 @@ test('time asleep does not count, and a turn that the sleep broke is tried again
   const { id } = await skein.start(
     fake({ say: 'Begun.', waitFor: 'woke', apiError: 'Connection reset' }, { say: 'Again.' }),
   );
-  await skein.heard(id, '"text":"Begun."');
+  await skein.heard(id, 'Begun.');
   process.kill(skein.pid, 'SIGSTOP');
   skein.release('woke');
   await sleep(9000);

@@ -127,7 +127,10 @@ async function shell(command: string): Promise<void> {
 
 async function act(action: FakeAction): Promise<void> {
   if (action.ignoreSigterm) process.on('SIGTERM', () => {});
-  for (const [path, content] of Object.entries(action.write ?? {})) fs.writeFileSync(path, content);
+  for (const [path, content] of Object.entries(action.write ?? {})) {
+    fs.writeFileSync(path, content);
+    fs.appendFileSync(`${folder}/written-${process.env.SKEIN_TASK_ID}.ndjson`, `${JSON.stringify(path)}\n`);
+  }
   for (const detached of action.grandchildren ? [true, false] : []) {
     const program = ['-e', `setTimeout(() => {}, ${LONGEST_LIFE_MS})`, `${action.grandchildren}`];
     spawn(process.execPath, program, { detached, stdio: 'ignore' }).unref();

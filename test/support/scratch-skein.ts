@@ -29,12 +29,14 @@ export interface ScratchOptions {
 /** The built command with a home, a repository and the fake agent of its own. All of it ends with the test. */
 export class ScratchSkein {
   readonly userHome = join(scratchFolder(), 'home');
-  readonly home = new StateFolder(join(this.userHome, '.skein'));
+  home = new StateFolder(join(this.userHome, '.skein'));
   readonly repository: Checkout;
   readonly environment: Record<string, string>;
   readonly client: Client = createClient(nodeTransport(() => this));
   /** What `serve` has printed. */
   output = '';
+  /** A command that `serve` is run through. It must end by becoming the engine. */
+  prefix: string[] = [];
   #server: ChildProcess | null = null;
 
   constructor({ files, repository, environment }: ScratchOptions = {}) {
@@ -68,7 +70,8 @@ export class ScratchSkein {
 
   /** Starts `skein serve`, and waits until it has opened the project. */
   async serve(environment: Record<string, string> = this.environment, ...flags: string[]): Promise<this> {
-    const server = spawn(process.execPath, [SKEIN_BIN, 'serve', '--no-open', ...flags], {
+    const [program = '', ...args] = [...this.prefix, process.execPath, SKEIN_BIN, 'serve', '--no-open', ...flags];
+    const server = spawn(program, args, {
       cwd: this.repository.root,
       env: environment,
     });
@@ -130,9 +133,11 @@ export class ScratchSkein {
     return this.until(id, ({ status }) => isSettled(status));
   }
 
-  /** Waits until the stored log holds this text. */
+  /** Waits until an agent or a check of the task has printed this. */
   async heard(id: string, text: string): Promise<void> {
-    await this.until(id, () => JSON.stringify(this.events(id)).includes(text));
+    await this.until(id, () =>
+      this.events(id).some((event) => (event.type === 'text' || event.type === 'output') && event.text.includes(text)),
+    );
   }
 
   taskFolder(id: string): string {
@@ -157,6 +162,11 @@ export class ScratchSkein {
   ): Array<{ task: string; prompt: string; args: string[]; sessionId: string; resumed: boolean; cwd: string }> {
     const all: ReturnType<ScratchSkein['turns']> = readLines(join(this.userHome, '.claude/fake/log.ndjson'));
     return all.filter(({ task }) => id === undefined || task === id);
+  }
+
+  /** The files that the fake agent has finished writing for a task. */
+  written(id: string): string[] {
+    return readLines(join(this.userHome, `.claude/fake/written-${id}.ndjson`));
   }
 
   /** Lets a fake agent past its `waitFor`. */

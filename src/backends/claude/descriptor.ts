@@ -38,7 +38,6 @@ export const claude: Backend = {
     command: 'claude',
     installCommand: 'npm install -g @anthropic-ai/claude-code',
     loginCommand: 'claude auth login',
-    ownsVariable,
     configHome: (environment) => environment.CLAUDE_CONFIG_DIR || join(environment.HOME ?? homedir(), '.claude'),
     protectedInHome: [
       { path: 'settings.json', placeholder: '{}\n' },
@@ -61,5 +60,6 @@ export const claude: Backend = {
     ],
     protectedInCheckout: [{ path: '.claude' }, { path: '.mcp.json', placeholder: '{ "mcpServers": {} }\n' }],
   },
+  ownsVariable,
   load: async () => (await import('./driver.ts')).driver,
 };

@@ -18,8 +18,6 @@ export const codex: Backend = {
     command: 'codex',
     installCommand: 'npm install -g @openai/codex',
     loginCommand: 'codex login',
-    ownsVariable: (name) =>
-      REASONING_VARIABLES.includes(name) || (OWN_VARIABLE.test(name) && !SET_BY_A_PARENT.test(name)),
     configHome: (environment) => environment.CODEX_HOME || join(environment.HOME ?? homedir(), '.codex'),
     protectedInHome: [
       { path: 'config.toml', placeholder: '' },
@@ -33,5 +31,7 @@ export const codex: Backend = {
     ],
     protectedInCheckout: [{ path: '.codex' }, { path: '.agents' }],
   },
+  ownsVariable: (name) =>
+    REASONING_VARIABLES.includes(name) || (OWN_VARIABLE.test(name) && !SET_BY_A_PARENT.test(name)),
   load: async () => (await import('./driver.ts')).driver,
 };

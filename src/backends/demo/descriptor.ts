@@ -27,5 +27,6 @@ export const demo: Backend = {
   cli: null,
   can: { steer: true, images: false, cost: false, fork: true, pinnedHooks: false },
   ownWorkflow,
+  ownsVariable: () => false,
   load: async () => (await import('./driver.ts')).driver,
 };

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connect } from '../../client/connect.ts';
 import { SkeinError } from '../../domain/errors.ts';
+import { lastEngineAddress } from '../../system/engine-address.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
 
 const POLL_MS = 100;
@@ -13,7 +13,7 @@ const RESTART_GRACE_MS = 10_000;
  */
 export async function engineReturn(home: StateFolder, signal: AbortSignal): Promise<void> {
   for (const deadline = Date.now() + RESTART_GRACE_MS; !signal.aborted; await sleep(POLL_MS)) {
-    if (existsSync(home.address)) {
+    if (lastEngineAddress(home) !== null) {
       await connect(home);
       return;
     }

@@ -1,5 +1,5 @@
 import type { Diff } from '../../domain/diff.ts';
-import { SkeinError } from '../../domain/errors.ts';
+import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { firstLine } from '../../domain/naming.ts';
 import type { Checkpoint } from '../../domain/reports.ts';
 import type { TaskChangeRequest } from '../../domain/task-requests.ts';
@@ -11,12 +11,26 @@ import type { Snapshot } from '../workspace/workspace.ts';
 import { openTaskFiles } from './task-files.ts';
 import { Timeline, type StoredCheckpoint } from './timeline.ts';
 
+/** A look that takes longer reaches clients through the event stream. */
+const LOOK_WAIT_MS = 1000;
+
 /** Looking back at a task, and going back. */
 export class History {
   readonly #core: Core;
 
   constructor(core: Core) {
     this.#core = core;
+  }
+
+  /** A green check goes stale when a file changes, by hand too, so a task that has one is looked at first. */
+  async freshView(id: string): Promise<Task> {
+    const { tasks, log } = this.#core;
+    const { status, steps, worktreeState } = tasks.view(id);
+    if (status !== 'running' && worktreeState !== 'stowed' && steps.some(({ tree }) => tree !== null)) {
+      const looked = openTaskFiles(this.#core, id, AbortSignal.timeout(LOOK_WAIT_MS)).then((files) => files.look());
+      await looked.catch((error: unknown) => log('debug', `Task ${id}: ${messageOf(error)}`));
+    }
+    return tasks.view(id);
   }
 
   async diff(id: string, path: string | undefined): Promise<Diff> {

@@ -6,6 +6,7 @@ import { applyChanges, type Change } from '../../domain/task-machine.ts';
 import type { TaskRecord } from '../../domain/task.ts';
 import { treeOf } from '../../git/refs.ts';
 import { objectStore, type Repository } from '../../git/repository.ts';
+import { unlessAborted } from '../../system/unless-aborted.ts';
 import type { Core } from '../core.ts';
 import type { TaskBook } from '../tasks/task-book.ts';
 import type { ProjectWorkspaces } from '../workspace/project-workspaces.ts';
@@ -22,13 +23,20 @@ export interface NewCheckpoint {
   changes?: (edited: boolean) => Change[];
 }
 
-export async function openTaskFiles(core: Core, id: string): Promise<TaskFiles> {
+/** Once `signal` is aborted, nothing waits for git any longer, though what it has begun still runs to its end. */
+export async function openTaskFiles(core: Core, id: string, signal?: AbortSignal): Promise<TaskFiles> {
   const project = core.projects.get(core.tasks.get(id).project);
   const workspaces = await project.workspaces(core.tasks.get(id));
   // After a project has moved, its tasks go with it.
   if (!existsSync(core.tasks.get(id).folder))
     core.tasks.change(id, { type: 'noted', facts: { folder: project.record.root } });
-  return new TaskFiles(core, id, workspaces, await project.repository());
+  return new TaskFiles(core, id, { workspaces, repository: await project.repository(), signal });
+}
+
+interface Parts {
+  workspaces: ProjectWorkspaces;
+  repository: Repository | null;
+  signal: AbortSignal | undefined;
 }
 
 /** One task's files over time: it takes the snapshots, and keeps the task's record of them true. */
@@ -38,16 +46,22 @@ export class TaskFiles {
   readonly #id: string;
   readonly #tasks: TaskBook;
   readonly #repository: Repository | null;
+  readonly #signal: AbortSignal | undefined;
   readonly #inTurn: <Result>(work: () => Promise<Result>) => Promise<Result>;
   /** The files as last seen, while nothing of the task has run since. */
   #latest: Snapshot | null = null;
   #treeAtStart: string | null = null;
 
-  constructor({ tasks, locks }: Core, id: string, workspaces: ProjectWorkspaces, repository: Repository | null) {
+  constructor({ tasks, locks }: Core, id: string, { workspaces, repository, signal }: Parts) {
     this.#id = id;
     this.#tasks = tasks;
     this.#repository = repository;
-    this.#inTurn = (work) => locks.run(`${id}/files`, work);
+    this.#signal = signal;
+    this.#inTurn = (work) =>
+      unlessAborted(
+        locks.run(`${id}/files`, () => (signal?.throwIfAborted(), work())),
+        signal,
+      );
     this.workspaces = workspaces;
     this.workspace = workspaces.open(this.#task);
   }
@@ -124,6 +138,8 @@ export class TaskFiles {
       ]);
       if (snapshot && timeline.isWorking) timeline.add({ kind: 'work-end', snapshot });
       const facts = { turns: turn, ...(await this.#factsOf(snapshot, timeline)) };
+      // The run has moved on without this checkpoint, so its changes no longer apply.
+      this.#signal?.throwIfAborted();
       const before = this.#treeAtStart ?? timeline.checkpoints.at(-1)?.snapshot?.tree;
       const edited = snapshot !== null && snapshot.tree !== before;
       const changes: Change[] = [{ type: 'noted', facts }, ...(further?.(edited) ?? [])];

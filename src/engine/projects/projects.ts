@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events';
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, renameSync, statSync } from 'node:fs';
 import { basename, isAbsolute, join } from 'node:path';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { slugOf } from '../../domain/naming.ts';
 import { PROJECT_FORMAT, ProjectRecord } from '../../domain/project.ts';
 import { findRepository, mainCheckout, repositoryId, type Repository } from '../../git/repository.ts';
 import { readJsonFile } from '../../store/json-file.ts';
+import { TaskFolder } from '../../store/task-folder.ts';
 import type { Environment } from '../../system/child.ts';
 import { isWithin, resolveLinks } from '../../system/paths.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
@@ -24,7 +25,7 @@ type Identity = Pick<ProjectRecord, 'root' | 'repositoryId'>;
 /** Every project that the user has opened. */
 export class Projects extends EventEmitter<{ opened: [Project] }> {
   /** Why the record of each of these project ids cannot be read. */
-  readonly damaged = new Map<string, string>();
+  readonly damaged = new Map<string, { detail: string; newer: boolean }>();
   readonly #home: StateFolder;
   readonly #log: Log;
   readonly #byId = new Map<string, Project>();
@@ -72,7 +73,10 @@ export class Projects extends EventEmitter<{ opened: [Project] }> {
 
   async #open(path: string, variables: Environment | undefined): Promise<Place> {
     if (!isAbsolute(path) || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
-      throw new SkeinError('invalid', `${path} is not the absolute path of a folder`);
+      throw new SkeinError(
+        'invalid',
+        isAbsolute(path) ? `There is no folder ${path}` : `${path} is not an absolute path`,
+      );
     }
     if (isWithin(resolveLinks(this.#home.path), realpathSync(path))) {
       throw new SkeinError('invalid', `${path} is in Skein's own state folder, where no task may work`);
@@ -82,7 +86,9 @@ export class Projects extends EventEmitter<{ opened: [Project] }> {
     const identity = repository
       ? { root: await mainCheckout(repository), repositoryId: repositoryId(repository) }
       : { root: folder, repositoryId: null };
-    const project = this.#match(identity) ?? this.register(this.#freeId(identity.root), identity);
+    const project =
+      this.#match(identity) ??
+      this.#register(this.#reclaim([folder, identity.root]) ?? this.#freeId(identity.root), identity);
     project.opened(identity, variables);
     try {
       project.save();
@@ -99,7 +105,7 @@ export class Projects extends EventEmitter<{ opened: [Project] }> {
     for (const id of this.damaged.keys()) this.#load(id);
   }
 
-  register(id: string, identity: Identity): Project {
+  #register(id: string, identity: Identity): Project {
     const project = new Project(this.#home, {
       format: PROJECT_FORMAT,
       id,
@@ -123,6 +129,28 @@ export class Projects extends EventEmitter<{ opened: [Project] }> {
     return projects.find(isHere) ?? projects.find(hasMoved);
   }
 
+  /** The id of a project whose record is damaged, if its tasks were started here. The damaged file is kept. */
+  #reclaim(folders: readonly string[]): string | undefined {
+    const [id] =
+      [...this.damaged].find(([candidate, { newer }]) => !newer && this.#hasTaskFrom(candidate, folders)) ?? [];
+    if (id === undefined) return undefined;
+    const file = join(this.#home.projects, id, PROJECT_FILE);
+    if (existsSync(file)) renameSync(file, `${file}.damaged-${Date.now()}`);
+    this.#log('warn', `Project ${id} was written anew, with its tasks. Trust has to be given again.`);
+    return id;
+  }
+
+  #hasTaskFrom(id: string, folders: readonly string[]): boolean {
+    const tasks = join(this.#home.projects, id, 'tasks');
+    const reads = (existsSync(tasks) ? readdirSync(tasks) : [])
+      .values()
+      .map((task) => new TaskFolder(this.#home.projects, id, task).read());
+    const first = reads.find((read) => read.state === 'ok');
+    return first === undefined
+      ? id === slugOf(basename(folders[0] ?? ''), 'project')
+      : folders.includes(first.value.folder);
+  }
+
   #freeId(root: string): string {
     const slug = slugOf(basename(root), 'project');
     for (let copy = 1; ; copy++) {
@@ -139,8 +167,9 @@ export class Projects extends EventEmitter<{ opened: [Project] }> {
       return this.#byId.set(id, new Project(this.#home, { ...read.value, id })).get(id);
     }
     if (read.state === 'missing' && !existsSync(join(this.#home.projects, id, 'tasks'))) return undefined;
-    this.damaged.set(id, `${file} ${read.state === 'damaged' ? `is damaged (${read.cause})` : 'is missing'}`);
-    this.#log('warn', `${this.damaged.get(id)}. Run "skein recover".`);
+    const detail = `${file} ${read.state === 'damaged' ? `is damaged (${read.cause})` : 'is missing'}`;
+    this.damaged.set(id, { detail, newer: read.state === 'damaged' && read.newer });
+    this.#log('warn', `${detail}. Run "skein recover".`);
     return undefined;
   }
 }

@@ -31,7 +31,7 @@ export function narrowShell({ variables, missing }: Shell, settings: Settings): 
   const isNeeded = (name: string): boolean =>
     isShared(name, settings) ||
     /^(?:SKEIN|XEZ|CEZAR)_/.test(name) ||
-    BACKENDS.some(({ cli }) => cli?.ownsVariable(name, variables));
+    BACKENDS.some((backend) => backend.ownsVariable(name, variables));
   return { variables: pickVariables(variables, isNeeded), missing: missing.filter(isNeeded) };
 }
 

@@ -35,12 +35,15 @@ async function standingAnswer(context: RunContext): Promise<Answer | null> {
 
 async function park(context: RunContext, ask: Ask, withdrawn: AbortSignal | undefined): Promise<Answer | null> {
   const { run, files } = context;
-  if (run.signal.aborted) return null;
+  const unlessStopped = (error: unknown): Promise<void> =>
+    run.signal.aborted ? Promise.resolve() : Promise.reject(error);
   // What the user edits in their own folder while the task waits is not the task's work.
   const inPlace = context.task().worktree === null;
-  if (inPlace) await files.endWork();
-  const { id, ...request } = raise(context, ask);
-  context.change({ type: 'asked', request: { id, ...request } });
+  if (inPlace) await files.endWork().catch(unlessStopped);
+  if (run.signal.aborted) return null;
+  const request = raise(context, ask);
+  const { id } = request;
+  context.change({ type: 'asked', request });
 
   const answerIn = (task: TaskRecord): Answer | null => task.requests.find((open) => open.id === id)?.answer ?? null;
   await run.until((task) => task.status === 'running' && answerIn(task) !== null, withdrawn);
@@ -49,6 +52,6 @@ async function park(context: RunContext, ask: Ask, withdrawn: AbortSignal | unde
   const answer = answerIn(context.task());
   if (answer === null) context.recorder.record({ type: 'answer', id, answer });
   context.change({ type: 'request-closed', id });
-  await files.beginWork();
+  await files.beginWork().catch(unlessStopped);
   return answer && context.core.secrets.originalAnswer(id, answer);
 }

@@ -3,8 +3,10 @@ import { messageOf } from '../../domain/errors.ts';
 import { nextStep } from '../../domain/next-step.ts';
 import type { Change } from '../../domain/task-machine.ts';
 import type { Step } from '../../domain/workflow.ts';
-import { isForCli } from '../backend-catalog.ts';
+import { unlessAborted } from '../../system/unless-aborted.ts';
+import { isPassedTo } from '../backend-catalog.ts';
 import type { Core } from '../core.ts';
+import { openTaskFiles } from '../history/task-files.ts';
 import { runAgentStep } from './agent-step.ts';
 import { runCheckStep } from './check-step.ts';
 import { prepare } from './prepare.ts';
@@ -75,8 +77,8 @@ async function runSteps(context: RunContext, hooks: DriveHooks): Promise<Ending>
 
 /** Secrets that the task's shell had and one of its steps would get, but that this engine has not been given. */
 function missingSecrets({ shell, settings, task }: RunContext): string[] {
-  const clis = [null, ...task().steps.flatMap(({ backend }) => (backend === null ? [] : [findBackend(backend).cli]))];
-  return shell.missing.filter((name) => clis.some((cli) => isForCli(name, cli, settings, shell.variables)));
+  const takers = [null, ...task().steps.map(({ backend }) => (backend === null ? null : findBackend(backend)))];
+  return shell.missing.filter((name) => takers.some((backend) => isPassedTo(backend, name, settings, shell.variables)));
 }
 
 function holdFor(names: string[]): Change {
@@ -91,10 +93,17 @@ async function keepWork(context: RunContext, ending: Ending): Promise<Ending> {
     .removeTempFolders()
     .catch((error: unknown) => context.core.log('warn', messageOf(error)));
   try {
-    await context.files.settle();
+    const { core, run } = context;
+    // The run's own view of the files gives up at a stop, which is when committing matters most.
+    const committed = context.files.settle().catch(async (error: unknown) => {
+      if (!run.signal.aborted) throw error;
+      await (await openTaskFiles(core, run.id)).settle();
+    });
+    await unlessAborted(committed, run.overdue);
     return ending;
   } catch (error) {
-    const problem = `Its work could not be committed, and is still in its folder: ${messageOf(error)}`;
+    const cause = context.run.overdue.aborted ? 'git is still at it' : messageOf(error);
+    const problem = `Its work is in its folder, but not committed: ${cause}`;
     context.notice('error', problem);
     return ending.kind === 'through' ? { kind: 'fail', error: problem } : ending;
   } finally {

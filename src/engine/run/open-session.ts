@@ -41,13 +41,13 @@ export async function openSession(
   const task = context.task();
   const session = driver.open({
     cwd: context.files.workspace.path,
-    environment: launcher.variablesFor(cli),
+    environment: launcher.variablesFor(backend),
     launch: (args, variables) =>
       launcher.launch({
         argv: [executable ?? '', ...args],
         stepId: step.id,
         variables,
-        agent: cli && executable !== null ? { cli, executable } : undefined,
+        agent: executable !== null ? { backend, executable } : undefined,
         readOnly: isReadOnly(step),
         readable: [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])],
       }),

@@ -43,8 +43,9 @@ export async function openRunContext(core: Core, run: Run): Promise<RunContext> 
   const shell = secrets.shellOf(folder, project);
   const kit = project.kit(shell);
   const { settings } = kit;
-  const [files, confinement, support] = await Promise.all([
-    openTaskFiles(core, run.id),
+  const [files, repository, confinement, support] = await Promise.all([
+    openTaskFiles(core, run.id, run.signal),
+    project.repository(),
     project.confinement(profile),
     findSandbox(),
   ]);
@@ -73,6 +74,7 @@ export async function openRunContext(core: Core, run: Run): Promise<RunContext> 
       task,
       settings,
       projectRoot: project.record.root,
+      gitDirectory: repository?.commonDir ?? null,
       scratchFolder: worktree === null ? project.scratchFolder : dirname(worktree),
       variables: shell.variables,
       workspace: files.workspace,

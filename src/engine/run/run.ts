@@ -3,6 +3,8 @@ import type { Settings } from '../../kit/settings/table.ts';
 import type { LaunchedChild } from '../../system/launcher.ts';
 import type { TaskBook } from '../tasks/task-book.ts';
 
+const STOP_DEADLINE_MS = 4000;
+
 /** Why a run is being ended early. After `suspend` the task is queued again, and resumes. */
 export type Halt = { kind: 'cancel' } | { kind: 'suspend' } | { kind: 'fail'; error: string };
 
@@ -20,6 +22,7 @@ export class Run {
   readonly children = new Set<LaunchedChild>();
   readonly #tasks: TaskBook;
   readonly #abort = new AbortController();
+  readonly #overdue = new AbortController();
   #halt: Halt | null = null;
   settings: Settings | null = null;
   activity: string | null = null;
@@ -35,6 +38,11 @@ export class Run {
     return this.#abort.signal;
   }
 
+  /** Aborted once a stop has taken too long to wait for anything more. */
+  get overdue(): AbortSignal {
+    return this.#overdue.signal;
+  }
+
   get halt(): Halt | null {
     return this.#halt;
   }
@@ -43,6 +51,7 @@ export class Run {
   stop(halt: Halt): void {
     if (this.#halt === null || halt.kind === 'cancel') this.#halt = halt;
     this.#abort.abort();
+    setTimeout(() => this.#overdue.abort(), STOP_DEADLINE_MS).unref();
     void this.stopChildren();
   }
 

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Cli } from '../../backends/backend.ts';
+import type { Backend } from '../../backends/backend.ts';
 import type { TaskRecord } from '../../domain/task.ts';
 import type { Settings } from '../../kit/settings/table.ts';
 import type { Environment } from '../../system/child.ts';
@@ -9,7 +9,7 @@ import { pickVariables } from '../../system/environment.ts';
 import { launch, type LaunchedChild } from '../../system/launcher.ts';
 import { LEASE_FOLDER_VARIABLE, leaseFiles } from '../../system/lease.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
-import { isForCli } from '../backend-catalog.ts';
+import { isPassedTo } from '../backend-catalog.ts';
 import type { SandboxSupport } from '../sandbox/find-sandbox.ts';
 import { cacheVariables, workspaceProfile } from '../sandbox/workspace-profile.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -20,6 +20,7 @@ export interface LauncherParts {
   run: Run;
   task(): TaskRecord;
   projectRoot: string;
+  gitDirectory: string | null;
   scratchFolder: string;
   settings: Settings;
   variables: Environment;
@@ -32,7 +33,7 @@ export interface TaskCommand {
   argv: readonly string[];
   stepId: string;
   variables?: Environment;
-  agent?: { cli: Cli; executable: string };
+  agent?: { backend: Backend; executable: string };
   readOnly?: boolean;
   readable?: readonly string[];
 }
@@ -56,9 +57,9 @@ export class TaskLauncher {
     return join(this.tempFolder, 'handoff.md');
   }
 
-  variablesFor(cli: Cli | null): Environment {
+  variablesFor(backend: Backend | null): Environment {
     const { settings, variables } = this.#parts;
-    return pickVariables(variables, (name) => isForCli(name, cli, settings, variables));
+    return pickVariables(variables, (name) => isPassedTo(backend, name, settings, variables));
   }
 
   makeFolders(): void {
@@ -98,7 +99,7 @@ export class TaskLauncher {
     const { home, settings, sandbox } = this.#parts;
     const { id, port, pullRequest } = this.#parts.task();
     return {
-      ...this.variablesFor(agent?.cli ?? null),
+      ...this.variablesFor(agent?.backend ?? null),
       ...(sandbox && { ...cacheVariables(this.#cacheFolder), SKEIN_SANDBOX: 'workspace' }),
       TMPDIR: this.tempFolder,
       TMP: this.tempFolder,
@@ -118,7 +119,7 @@ export class TaskLauncher {
   }
 
   #profile({ agent, readable = [] }: TaskCommand): ReturnType<typeof workspaceProfile> {
-    const { home, settings, variables, scratchFolder, projectRoot, workspace } = this.#parts;
+    const { home, settings, variables, scratchFolder, projectRoot, gitDirectory, workspace } = this.#parts;
     const { worktree, folder } = this.#parts.task();
     return workspaceProfile({
       settings,
@@ -126,8 +127,8 @@ export class TaskLauncher {
       hidden: [home.path, `${home.path}-worktrees`, dirname(scratchFolder)],
       readable: [projectRoot, folder, ...readable],
       writable: [this.tempFolder, this.#cacheFolder, ...leaseFiles(home.leases, settings.heavyCheckSlots)],
-      inPlace: worktree === null ? workspace.path : null,
-      agent: agent ?? null,
+      inPlace: worktree === null ? { folder: workspace.path, gitDirectory } : null,
+      agent: agent?.backend.cli ? { cli: agent.backend.cli, executable: agent.executable } : null,
     });
   }
 }

@@ -34,7 +34,7 @@ export interface Surroundings {
   readable: readonly string[];
   writable: readonly string[];
   /** The user's own folder, when the task works there. */
-  inPlace: string | null;
+  inPlace: { folder: string; gitDirectory: string | null } | null;
   /** The agent CLI that is to run, if one is. */
   agent: { cli: Cli; executable: string } | null;
 }
@@ -60,7 +60,12 @@ export function workspaceProfile(around: Surroundings): PathRule[] {
     ...credentialRules(around.settings, variables),
     ...rules('write', around.writable),
     ...(agent ? agentRules(agent.cli, agent.executable, variables) : []),
-    ...(inPlace === null ? [] : protect(inPlace, inCheckout)),
+    ...(inPlace === null
+      ? []
+      : protect(
+          inPlace.folder,
+          inCheckout.map((path) => unseenBy(inPlace.gitDirectory, path)),
+        )),
   ];
 }
 
@@ -74,6 +79,11 @@ function agentRules(cli: Cli, executable: string, variables: Environment): PathR
     { access: 'protect', path: program },
     ...protect(home, cli.protectedInHome),
   ];
+}
+
+function unseenBy(gitDirectory: string | null, guarded: ProtectedPath): ProtectedPath {
+  if (gitDirectory === null) return guarded;
+  return { ...guarded, unseenByGit: { excludeFile: join(gitDirectory, 'info/exclude'), pattern: `/${guarded.path}` } };
 }
 
 /** A program under node_modules needs its neighbours. */

@@ -61,12 +61,13 @@ export class TaskBook {
   }
 
   view(id: string): Task {
-    this.noticeHandEdit(id);
+    this.#noticeHandEdit(id);
     return { ...this.get(id), live: this.#held.get(id)?.live ?? null };
   }
 
   list(query: TaskQuery): Page<TaskSummary> {
     const page = this.store.list(query, this.isHeld);
+    if (page.items.filter(({ id }) => this.#noticeHandEdit(id)).length > 0) return this.list(query);
     return { ...page, items: page.items.map((task) => ({ ...task, live: this.#held.get(task.id)?.live ?? null })) };
   }
 
@@ -128,10 +129,10 @@ export class TaskBook {
   }
 
   /** Takes over what a person has written into a held task's file. A bad edit is kept beside it, and undone. */
-  noticeHandEdit(id: string): void {
+  #noticeHandEdit(id: string): boolean {
     const held = this.#held.get(id);
     const folder = held && this.folder(id);
-    if (!folder || held.stamp === undefined || folder.stamp() === held.stamp) return;
+    if (!folder || held.stamp === undefined || folder.stamp() === held.stamp) return false;
     const read = folder.read();
     if (read.state === 'damaged') {
       this.#log(
@@ -142,6 +143,7 @@ export class TaskBook {
     const task = read.state === 'ok' ? { ...read.value, version: held.task.version + 1 } : held.task;
     this.#publish(held.task, task, this.#tryToWrite(task), []);
     this.tell((listener) => listener.onAdopted?.(task));
+    return true;
   }
 
   async remove(folder: TaskFolder): Promise<void> {
@@ -165,7 +167,7 @@ export class TaskBook {
   }
 
   #apply(id: string, changes: readonly Change[]): [before: TaskRecord, after: TaskRecord] {
-    this.noticeHandEdit(id);
+    this.#noticeHandEdit(id);
     this.journal.flush(id);
     const before = this.get(id);
     return [before, applyChanges(before, changes, new Date().toISOString())];

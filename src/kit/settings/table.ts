@@ -149,6 +149,7 @@ const TABLE = {
     scope: 'project',
     help: 'Give each task its own worktree and branch.',
     safest: true,
+    loosens: (hasWorktree) => !hasWorktree,
     xezar: { user: { path: 'composerDefaults.worktree' }, variables: ['XEZ_WORKTREE_DEFAULT'] },
   }),
   baseBranch: setting({

@@ -67,7 +67,7 @@ export function findWorkflow({ workflows, invalid, problems }: LoadedWorkflows, 
     );
   }
   const hint = didYouMean(name, [...workflows, ...invalid].map(claimOf)) || ' `skein workflows list` shows them all.';
-  throw new SkeinError('not_found', `There is no workflow named ${quoted(name)}.${hint}`);
+  throw new SkeinError('invalid', `There is no workflow named ${quoted(name)}.${hint}`);
 }
 
 /** Where a file's name cannot be read, the name of the file is the best guess. */

@@ -1,0 +1,32 @@
+import type { SandboxProfile } from '../domain/task.ts';
+import type { Skill } from '../domain/workflow.ts';
+import type { Settings } from '../kit/settings/table.ts';
+import type { Child, Environment } from '../system/child.ts';
+
+/** What the engine lends an agent that runs inside it, so that it is confined like one that runs in a sandbox. */
+export interface Workbench {
+  readonly settings: Settings;
+  /** The user's own checkout, where project skills, extensions and memory live. */
+  readonly projectRoot: string;
+  /** Whether the task works in that checkout rather than in a worktree. */
+  readonly inPlace: boolean;
+  /** Whether the user has run `skein trust` on what the project's files hold now. */
+  readonly trusted: boolean;
+  /** For its own files, such as its sessions. It is kept with the task, and no command can see it. */
+  readonly stateFolder: string;
+  /** Private to the task, and its commands can read and write it. */
+  readonly tempFolder: string;
+  skills(): Promise<Skill[]>;
+  /** Starts a command with the task's variables, without the agent's keys, in the step's sandbox or a tighter one. */
+  run(command: { argv: readonly string[]; variables?: Environment; profile?: SandboxProfile }): Child;
+  /** Whether the step's sandbox would allow this. `path` is absolute, with its links resolved. */
+  mayTouch(path: string, access: 'read' | 'write'): boolean;
+  mayReach(host: string): boolean;
+  /** The ids of the backends that `delegate` takes. */
+  readonly delegates: readonly string[];
+  /** Runs one turn of another backend in the task's folder, its events nested under the tool call `parent`. */
+  delegate(
+    job: { backend: string; prompt: string; model?: string; readOnly: boolean; parent: string },
+    signal: AbortSignal,
+  ): Promise<{ ok: boolean; text: string }>;
+}
