@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../test/support/folder-with.ts';
 import { parseSimpleCommand } from './simple-command.ts';

@@ -1,6 +1,6 @@
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../../test/support/scratch-repository.ts';
 import { lastSeqOf, offsetAfter, readTranscript } from './event-reader.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect } from 'vitest';
 import type { Mapped, Wire } from '../../src/backends/common/wire.ts';
 import { TaskEvent, type AgentEvent } from '../../src/domain/event.ts';

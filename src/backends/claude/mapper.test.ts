@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { expectValidEventsFromDamaged, mapAll } from '../../../test/contract/mapper-checks.ts';
 import type { Wire } from '../common/wire.ts';

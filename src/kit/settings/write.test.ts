@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { folderWith } from '../../../test/support/folder-with.ts';
 import { resolveSettings } from './resolve.ts';

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { folderWith, SAVED_AS, type Files } from '../../../test/support/folder-with.ts';
 import { Workflow } from '../../domain/workflow.ts';
