@@ -33,6 +33,10 @@ export interface Cli {
   readonly command: string;
   readonly installCommand: string;
   readonly loginCommand: string;
+  /** The version that the contract suite runs against; null if it runs against none. */
+  readonly testedVersion: string | null;
+  /** The arguments that go on with a session in its own terminal interface; null if it has no such thing. */
+  readonly resumeArguments: ((sessionId: string) => string[]) | null;
   /** Its config home, which a sandbox leaves writable for it and hides from everything else. */
   configHome(environment: Environment): string;
   /** Settings, hooks and code in the config home that would later run outside the sandbox. */

@@ -38,6 +38,8 @@ export const claude: Backend = {
     command: 'claude',
     installCommand: 'npm install -g @anthropic-ai/claude-code',
     loginCommand: 'claude auth login',
+    testedVersion: '2.1.358',
+    resumeArguments: (id) => ['--resume', id],
     configHome: (environment) => environment.CLAUDE_CONFIG_DIR || join(environment.HOME ?? homedir(), '.claude'),
     protectedInHome: [
       { path: 'settings.json', placeholder: '{}\n' },

@@ -18,6 +18,8 @@ export const codex: Backend = {
     command: 'codex',
     installCommand: 'npm install -g @openai/codex',
     loginCommand: 'codex login',
+    testedVersion: '0.177.4',
+    resumeArguments: (id) => ['resume', id],
     configHome: (environment) => environment.CODEX_HOME || join(environment.HOME ?? homedir(), '.codex'),
     protectedInHome: [
       { path: 'config.toml', placeholder: '' },
