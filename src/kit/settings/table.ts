@@ -1,6 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { SandboxProfile } from '../../domain/task.ts';
 import { BACKEND_NAMES } from '../backend-names.ts';
+import { BACKEND_PROGRAMS } from './backend-programs.ts';
 import { setting, type Setting } from './setting.ts';
 import * as is from '../text/value-types.ts';
 
@@ -82,20 +83,7 @@ const TABLE = {
     help: 'Print only warnings, errors and how each task ended.',
     xezar: { variables: ['XEZ_QUIET'] },
   }),
-  claudeBin: setting({
-    type: is.optional(is.program),
-    default: null,
-    scope: 'user',
-    help: 'The Claude Code program. Unset: claude on PATH.',
-    xezar: { variables: ['XEZ_CLAUDE_BIN'] },
-  }),
-  codexBin: setting({
-    type: is.optional(is.program),
-    default: null,
-    scope: 'user',
-    help: 'The Codex program. Unset: codex on PATH.',
-    xezar: { variables: ['XEZ_CODEX_BIN'] },
-  }),
+  ...BACKEND_PROGRAMS,
   dryRun: setting({
     type: is.toggle,
     default: false,
