@@ -39,14 +39,27 @@ export interface Cli {
   readonly resumeArguments: ((sessionId: string) => string[]) | null;
   /** Its config home, which a sandbox leaves writable for it and hides from everything else. */
   configHome(environment: Environment): string;
+  /** Folders beside the config home that it must write, such as for its data. Made if missing, and hidden likewise. */
+  statePaths?(environment: Environment): string[];
+  /**
+   * Where its model and its login are served, which is all that it reaches under the tighter profiles. Each is `host`,
+   * `*.host`, `host:port` or a URL, on loopback too. Asked only under those profiles, so it may read a config file.
+   */
+  modelHosts(environment: Environment): string[];
   /** Settings, hooks and code in the config home that would later run outside the sandbox. */
   readonly protectedInHome: readonly ProtectedPath[];
   /** The same in a checkout, for a task that runs in the user's own. */
   readonly protectedInCheckout: readonly ProtectedPath[];
 }
 
-/** Starts the backend's executable with these arguments and further variables, confined as the task is. */
-export type LaunchCli = (args: readonly string[], variables?: Environment) => Child;
+/**
+ * Starts the backend's executable with these arguments and further variables, confined as the task is.
+ *
+ * Under the tighter profiles it has a loopback of its own, which a port crosses only when asked for. Outwards: list in
+ * `enginePorts` those on which the engine listens for it, and it finds them at 127.0.0.1 under the same numbers.
+ * Inwards: connect to `(await child.reach?.(port)) ?? port` in place of the `port` on which it listens.
+ */
+export type LaunchCli = (args: readonly string[], variables?: Environment, enginePorts?: readonly number[]) => Child;
 
 export interface CliContext {
   launch: LaunchCli;

@@ -65,7 +65,8 @@ export type Base = z.infer<typeof Base>;
 export const Confinement = z.enum(['sandboxed', 'guarded', 'unconfined']);
 export type Confinement = z.infer<typeof Confinement>;
 
-export const SandboxProfile = z.enum(['workspace', 'none']);
+/** From the tightest to the loosest. */
+export const SandboxProfile = z.enum(['readonly', 'isolated', 'offline', 'workspace', 'none']);
 export type SandboxProfile = z.infer<typeof SandboxProfile>;
 
 /** The content of `task.json`. */

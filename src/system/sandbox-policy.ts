@@ -1,3 +1,5 @@
+import { isWithin, resolveLinks } from './paths.ts';
+
 /**
  * A path inside a writable folder that must stay as it is. One that does not exist has to be there to be guarded, so
  * it stands as an empty folder, or as a file that holds `placeholder`, for as long as a sandbox needs it.
@@ -15,3 +17,17 @@ export type PathRule =
   | ({ access: 'protect' } & ProtectedPath)
   /** `hide` shows nothing and takes no writes; `scratch` is an empty folder whose content ends with the sandbox. */
   | { access: 'hide' | 'scratch'; path: string };
+
+/** What a sandbox with these rules would let a command do to the real file at `path`, whose links are resolved. */
+export function accessAt(rules: readonly PathRule[], path: string): 'write' | 'read' | 'none' {
+  const around = rules
+    .map((rule) => ({ ...rule, path: resolveLinks(rule.path) }))
+    .filter((rule) => isWithin(rule.path, path))
+    .toSorted((a, b) => a.path.length - b.path.length);
+  const rule = around.findLast(({ access }) => access !== 'protect');
+  if (rule === undefined || rule.access === 'read') return 'read';
+  if (rule.access !== 'write') return 'none';
+  const isStandIn = rule.source !== undefined && resolveLinks(rule.source) !== rule.path;
+  const isGuarded = around.some((guard) => guard.access === 'protect' && isWithin(rule.path, guard.path));
+  return isStandIn || isGuarded ? 'read' : 'write';
+}

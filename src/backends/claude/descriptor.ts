@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../../system/child.ts';
 import type { Backend } from '../backend.ts';
+import { urlsInFile, urlsInVariables } from '../common/configured-urls.ts';
 
 const OWN_VARIABLES = [
   /^(?:ANTHROPIC|CLAUDE)_/,
@@ -25,9 +26,31 @@ const CLOUD_VARIABLES: Record<string, RegExp> = {
 function ownsVariable(name: string, environment: Environment): boolean {
   const matches = (names: RegExp): boolean => names.test(name);
   if (OWN_VARIABLES.some(matches)) return !SET_BY_A_PARENT.some(matches);
-  return Object.entries(CLOUD_VARIABLES).some(
-    ([flag, names]) => /^(?:1|true|yes|on)$/i.test(environment[flag] ?? '') && matches(names),
-  );
+  return Object.entries(CLOUD_VARIABLES).some(([flag, names]) => isOn(environment[flag]) && matches(names));
+}
+
+function isOn(value: string | undefined): boolean {
+  return /^(?:1|true|yes|on)$/i.test(value ?? '');
+}
+
+function configHome(environment: Environment): string {
+  return environment.CLAUDE_CONFIG_DIR || join(environment.HOME ?? homedir(), '.claude');
+}
+
+function modelHosts(environment: Environment): string[] {
+  const { AWS_REGION = 'us-east-1', CLOUD_ML_REGION = 'us-east5', ANTHROPIC_FOUNDRY_RESOURCE } = environment;
+  const baseUrl = /^ANTHROPIC_(?:\w+_)?BASE_URL$/;
+  const bedrock = ['bedrock-runtime', 'bedrock', 'sts'].map((service) => `${service}.${AWS_REGION}.amazonaws.com`);
+  const vertex = ['aiplatform', `${CLOUD_ML_REGION}-aiplatform`, 'oauth2'].map((name) => `${name}.googleapis.com`);
+  return [
+    'api.anthropic.com',
+    'platform.claude.com',
+    ...urlsInVariables(environment, baseUrl),
+    ...urlsInFile(join(configHome(environment), 'settings.json'), baseUrl),
+    ...(isOn(environment.CLAUDE_CODE_USE_BEDROCK) ? bedrock : []),
+    ...(isOn(environment.CLAUDE_CODE_USE_VERTEX) ? vertex : []),
+    ...(ANTHROPIC_FOUNDRY_RESOURCE ? [`${ANTHROPIC_FOUNDRY_RESOURCE}.services.ai.azure.com`] : []),
+  ];
 }
 
 export const claude: Backend = {
@@ -40,7 +63,8 @@ export const claude: Backend = {
     loginCommand: 'claude auth login',
     testedVersion: '2.1.358',
     resumeArguments: (id) => ['--resume', id],
-    configHome: (environment) => environment.CLAUDE_CONFIG_DIR || join(environment.HOME ?? homedir(), '.claude'),
+    configHome,
+    modelHosts,
     protectedInHome: [
       { path: 'settings.json', placeholder: '{}\n' },
       { path: 'settings.local.json', placeholder: '{}\n' },

@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { Environment } from '../../system/child.ts';
 import type { Backend } from '../backend.ts';
+import { urlsInFile, urlsInVariables } from '../common/configured-urls.ts';
 
 export const REASONING_VARIABLES = ['SKEIN_CODEX_REASONING', 'XEZ_CODEX_REASONING'];
 
@@ -9,6 +11,10 @@ const OWN_VARIABLE = /^(?:OPENAI_|AZURE_OPENAI_|CODEX_)/;
 /** What a running Codex sets for its commands. A task that inherited it would pass for part of that session. */
 const SET_BY_A_PARENT =
   /^CODEX_(?:SANDBOX\w*|\w+_ID|CI|VERSION|MANAGED_\w+|INTERNAL_\w+|APPLY_PATCH_\w+|PERMISSION_PROFILE)$/;
+
+function configHome(environment: Environment): string {
+  return environment.CODEX_HOME || join(environment.HOME ?? homedir(), '.codex');
+}
 
 export const codex: Backend = {
   id: 'codex',
@@ -20,7 +26,14 @@ export const codex: Backend = {
     loginCommand: 'codex login',
     testedVersion: '0.177.4',
     resumeArguments: (id) => ['resume', id],
-    configHome: (environment) => environment.CODEX_HOME || join(environment.HOME ?? homedir(), '.codex'),
+    configHome,
+    modelHosts: (environment) => [
+      'api.openai.com',
+      'auth.openai.com',
+      'chatgpt.com',
+      ...urlsInVariables(environment, /^(?:OPENAI|CODEX_OSS)_BASE_URL$/),
+      ...urlsInFile(join(configHome(environment), 'config.toml'), /base_url$/),
+    ],
     protectedInHome: [
       { path: 'config.toml', placeholder: '' },
       { path: 'hooks.json', placeholder: '{ "hooks": {} }\n' },

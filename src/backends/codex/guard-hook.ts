@@ -36,6 +36,7 @@ export const GUARD_SETTINGS: readonly string[] = [
 type Decide = (call: Wire, withdrawn: AbortSignal) => Promise<string | null>;
 
 export interface HookListener {
+  readonly port: number;
   readonly variables: Environment;
   answerWith(decide: Decide): void;
 }
@@ -47,8 +48,10 @@ export async function listenForHooks(released: AbortSignal): Promise<HookListene
   if (released.aborted) server.close();
   released.addEventListener('abort', () => server.close());
   released.throwIfAborted();
+  const { port } = server.address() as AddressInfo;
   return {
-    variables: { SKEIN_GUARD_PORT: String((server.address() as AddressInfo).port), SKEIN_GUARD_PASS: pass },
+    port,
+    variables: { SKEIN_GUARD_PORT: String(port), SKEIN_GUARD_PASS: pass },
     answerWith: (decide) => void server.on('connection', (socket) => serve(socket, `${pass} `, decide)),
   };
 }

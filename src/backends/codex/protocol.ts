@@ -32,6 +32,7 @@ export async function prepare(options: SessionOptions, released: AbortSignal): P
       ...(allowsTool(options, 'WebSearch') ? [] : ['web_search="disabled"']),
     ]),
     variables: hooks?.variables ?? {},
+    enginePorts: hooks ? [hooks.port] : [],
     converse: (link) => converse(options, hooks, link),
   };
 }

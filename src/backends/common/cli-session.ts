@@ -27,6 +27,8 @@ export interface Protocol {
   dialect: Dialect;
   args: readonly string[];
   variables: Environment;
+  /** The loopback ports on which the engine listens for this process. */
+  enginePorts?: readonly number[];
   converse(link: Link): Conversation;
 }
 
@@ -100,11 +102,15 @@ export class CliSession implements Session {
     if (flaw !== null) throw new Error(flaw);
     const protocol = await this.#prepare(this.#options, this.#released.signal);
     this.#released.signal.throwIfAborted();
-    const peer = new Peer(this.#options.launch(protocol.args, protocol.variables), protocol.dialect, {
-      onMessage: (message) => conversation.onMessage(message),
-      onRequest: (...request) => conversation.onRequest(...request),
-      onGarbage: (line) => this.#events.push(unknownEvent(line)),
-    });
+    const peer = new Peer(
+      this.#options.launch(protocol.args, protocol.variables, protocol.enginePorts),
+      protocol.dialect,
+      {
+        onMessage: (message) => conversation.onMessage(message),
+        onRequest: (...request) => conversation.onRequest(...request),
+        onGarbage: (line) => this.#events.push(unknownEvent(line)),
+      },
+    );
     this.#peer = peer;
     void peer.gone.then((reason) => {
       this.#released.abort(reason);

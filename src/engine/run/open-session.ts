@@ -42,11 +42,12 @@ export async function openSession(
   const session = driver.open({
     cwd: context.files.workspace.path,
     environment: launcher.variablesFor(backend),
-    launch: (args, variables) =>
+    launch: (args, variables, enginePorts) =>
       launcher.launch({
         argv: [executable ?? '', ...args],
         stepId: step.id,
         variables,
+        enginePorts,
         agent: executable !== null ? { backend, executable } : undefined,
         readOnly: isReadOnly(step),
         readable: [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])],

@@ -2,12 +2,13 @@ import { mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Backend } from '../../backends/backend.ts';
-import type { TaskRecord } from '../../domain/task.ts';
+import type { SandboxProfile, TaskRecord } from '../../domain/task.ts';
 import type { Settings } from '../../kit/settings/table.ts';
 import type { Environment } from '../../system/child.ts';
 import { pickVariables } from '../../system/environment.ts';
 import { launch, type LaunchedChild } from '../../system/launcher.ts';
 import { LEASE_FOLDER_VARIABLE, leaseFiles } from '../../system/lease.ts';
+import { accessAt } from '../../system/sandbox-policy.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
 import { isPassedTo } from '../backend-catalog.ts';
 import type { SandboxSupport } from '../sandbox/find-sandbox.ts';
@@ -36,6 +37,9 @@ export interface TaskCommand {
   agent?: { backend: Backend; executable: string };
   readOnly?: boolean;
   readable?: readonly string[];
+  /** Applies if it is tighter than the step's own. */
+  profile?: SandboxProfile;
+  enginePorts?: readonly number[];
 }
 
 /** Starts a task's processes, agents and checks alike, with its variables and in its sandbox. */
@@ -89,6 +93,19 @@ export class TaskLauncher {
       own?.release();
       throw error;
     }
+  }
+
+  /** Whether a command of the current step could do this. `path` is absolute, with its links resolved. */
+  mayTouch(path: string, access: 'read' | 'write', command: Pick<TaskCommand, 'readOnly' | 'readable'> = {}): boolean {
+    const own = this.#parts.workspace.sandboxRules({ readOnly: command.readOnly ?? false });
+    own.release();
+    const allowed = accessAt([...this.#profile({ ...command, argv: [], stepId: '' }), ...own.rules], path);
+    return allowed === 'write' || allowed === access;
+  }
+
+  /** Whether a command of the current step could connect to `host`, `host:port` or a URL. */
+  mayReach(_host: string): boolean {
+    return ['workspace', 'none'].includes(this.#parts.task().sandbox);
   }
 
   async removeTempFolders(): Promise<void> {
