@@ -4,6 +4,7 @@ import type { Confinement, SessionRef } from '../domain/task.ts';
 import type { Workflow } from '../domain/workflow.ts';
 import type { Child, Environment } from '../system/child.ts';
 import type { ProtectedPath } from '../system/sandbox-policy.ts';
+import type { Workbench } from './workbench.ts';
 
 /** What can be known of a backend without loading or running it. */
 export interface Backend {
@@ -104,6 +105,8 @@ export interface SessionOptions extends CliContext {
   attended: boolean;
   taskTools: readonly TaskTool[];
   host: SessionHost;
+  /** For a backend that runs inside the engine. */
+  openWorkbench?(): Promise<Workbench>;
 }
 
 export interface TaskTool {

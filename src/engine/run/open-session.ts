@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { Backend, Session, SessionHost } from '../../backends/backend.ts';
+import type { Backend, Session, SessionHost, SessionOptions } from '../../backends/backend.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
 import { addUsage } from '../../domain/usage.ts';
@@ -24,6 +24,7 @@ export async function openSession(
   backend: Backend,
   index: number,
   step: AgentStep,
+  overrides?: Partial<SessionOptions>,
 ): Promise<StepSession> {
   const { launcher, settings, shell, confinement } = context;
   const { cli } = backend;
@@ -39,6 +40,7 @@ export async function openSession(
   let monitoring = false;
   const { host, keepId } = sessionHost(context);
   const task = context.task();
+  const readable = [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
   const session = driver.open({
     cwd: context.files.workspace.path,
     environment: launcher.variablesFor(backend),
@@ -50,7 +52,7 @@ export async function openSession(
         enginePorts,
         agent: executable !== null ? { backend, executable } : undefined,
         readOnly: isReadOnly(step),
-        readable: [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])],
+        readable,
       }),
     resume: task.steps[index]?.session ?? null,
     model: step.model,
@@ -64,6 +66,15 @@ export async function openSession(
     attended: task.attended,
     taskTools: taskTools(context, step, () => (monitoring = true)),
     host,
+    async openWorkbench() {
+      const { openWorkbench } = await import('./workbench.ts');
+      return openWorkbench(context, step, {
+        host,
+        readable,
+        open: async (other, job, options) => (await openSession(context, other, index, job, options)).session,
+      });
+    },
+    ...overrides,
   });
   function takeMonitoring(): boolean {
     const said = monitoring;

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { cp, mkdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
+import { BACKENDS } from '../../backends/registry.ts';
+import type { Workbench } from '../../backends/workbench.ts';
+import { isReadOnly, type AgentStep } from '../../domain/workflow.ts';
+import { delegate, type Delegator } from './delegate.ts';
+import type { RunContext } from './run-context.ts';
+import { markUnconfined } from './shell-command.ts';
+
+const STATE_FOLDER = 'agent';
+
+/** `readable` is what the step may read besides what every step may. */
+export async function openWorkbench(
+  context: RunContext,
+  step: AgentStep,
+  { readable, ...delegator }: Delegator & { readable: readonly string[] },
+): Promise<Workbench> {
+  const { launcher, kit } = context;
+  const readOnly = isReadOnly(step);
+  launcher.makeFolders();
+  return {
+    settings: context.settings,
+    projectRoot: context.project.record.root,
+    inPlace: context.task().worktree === null,
+    trusted: kit.resolved.trust.trusted,
+    stateFolder: await makeStateFolder(context),
+    tempFolder: launcher.tempFolder,
+    skills: async () => (await kit.skills()).skills,
+    run({ argv, variables, profile }) {
+      const child = launcher.launch({ argv, variables, profile, stepId: step.id, readOnly, readable });
+      if (context.confinement !== 'sandboxed' || profile === 'none') markUnconfined(context);
+      return child;
+    },
+    mayTouch: (path, access) => launcher.mayTouch(path, access, { readOnly }),
+    mayReach: (host) => launcher.mayReach(host),
+    delegates: BACKENDS.filter(({ cli }) => cli !== null).map(({ id }) => id),
+    delegate: (job, signal) => delegate(context, step, delegator, job, signal),
+  };
+}
+
+/** A forked task starts with a copy of its parent's, so that its sessions outlive the parent. */
+async function makeStateFolder({ core, folder, task }: RunContext): Promise<string> {
+  const own = join(folder.path, STATE_FOLDER);
+  const { forkedFrom } = task();
+  const parent = forkedFrom === null || existsSync(own) ? undefined : core.tasks.store.locate(forkedFrom);
+  if (parent && existsSync(join(parent.path, STATE_FOLDER))) {
+    await cp(join(parent.path, STATE_FOLDER), `${own}.copying`, { recursive: true });
+    await rename(`${own}.copying`, own);
+  }
+  await mkdir(own, { recursive: true, mode: 0o700 });
+  return own;
+}
