@@ -81,11 +81,12 @@ export function answerAsMessage(id: string, ask: Ask, answer: Answer): Message {
 }
 
 /** What a new session needs to know when the one that did the earlier work cannot be resumed. */
-export function handoff(parts: { notes: string; transcript: string }): string {
+export function handoff(parts: { notes: string; transcript: string; diff: string }): string {
   return [
     'Another session began this work and cannot be resumed. Its changes are in your folder: look at them first.',
     parts.notes && `<notes>\n${parts.notes}\n</notes>`,
     parts.transcript && `<end_of_its_transcript>\n${parts.transcript}\n</end_of_its_transcript>`,
+    parts.diff && `<diff_so_far>\n${parts.diff}\n</diff_so_far>`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,7 +1,7 @@
 import { addressee, checksJudging } from './next-step.ts';
 import { answerAsMessage } from './prompts.ts';
 import type { Message, StepState, TaskRecord } from './task.ts';
-import type { Step } from './workflow.ts';
+import type { AgentStep, Step } from './workflow.ts';
 
 export interface CheckOutcome {
   /** null when it was killed or ran out of time. */
@@ -10,6 +10,8 @@ export interface CheckOutcome {
   /** What to tell the agent, should the failure go back to one. */
   feedback: Message;
 }
+
+export type Route = Pick<AgentStep, 'backend' | 'model' | 'effort'>;
 
 export function freshStep(step: Step): StepState {
   const route = step.kind === 'agent' ? step : { backend: null, model: null };
@@ -85,6 +87,17 @@ export function goOn(task: TaskRecord): TaskRecord {
   const reset = followUp({ ...task, steps });
   const through = reset.steps.every((step) => step.status === 'passed');
   return through ? reopen(reset, checksJudging(reset, addressee(reset) ?? -1)) : reset;
+}
+
+/** A session belongs to its backend, so on another one the step starts anew, from its prompt and a handoff. */
+export function reroute(task: TaskRecord, index: number, route: Route): TaskRecord {
+  const { backend, model } = route;
+  const plan = task.plan.map((step, at) => (at === index ? { ...step, ...route } : step));
+  const routed = withStep({ ...task, plan }, index, { backend, model });
+  if (backend === task.steps[index]?.backend) return routed;
+  const turn = task.turn?.step === index ? { ...task.turn, brief: true } : task.turn;
+  const moved = withStep({ ...routed, turn }, index, { session: null, bookmark: null });
+  return { ...moved, backend: moved.steps.find(({ kind }) => kind === 'agent')?.backend ?? task.backend };
 }
 
 function reopen(task: TaskRecord, indexes: readonly number[]): TaskRecord {

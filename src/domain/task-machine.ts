@@ -1,7 +1,16 @@
 import { SkeinError } from './errors.ts';
 import { answerAsMessage } from './prompts.ts';
 import type { Answer, Request } from './request.ts';
-import { endCheck, followUp, goOn, startStep, withStep, type CheckOutcome } from './step-machine.ts';
+import {
+  endCheck,
+  followUp,
+  goOn,
+  reroute,
+  startStep,
+  withStep,
+  type CheckOutcome,
+  type Route,
+} from './step-machine.ts';
 import { isSettled, type TaskStatus } from './task-status.ts';
 import type { Hold, Message, StepState, TaskRecord } from './task.ts';
 
@@ -33,6 +42,7 @@ export type Change =
   | { type: 'released' }
   | { type: 'interrupted'; crashed: boolean }
   | { type: 'settled'; status: Exclude<TaskStatus, 'queued' | 'running' | 'waiting'>; error?: string }
+  | { type: 'rerouted'; step: number; route: Route }
   | { type: 'continued' }
   | { type: 'rewound'; steps: StepState[]; reason: string };
 
@@ -83,6 +93,8 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
       return interrupt(task, change.crashed);
     case 'settled':
       return settle(task, change.status, change.error ?? null, now);
+    case 'rerouted':
+      return reroute(task, change.step, change.route);
     case 'continued':
       if (!isSettled(task.status)) return task;
       return { ...goOn(task), ...AFRESH, status: 'queued', queuedAt: now, settledAt: null };

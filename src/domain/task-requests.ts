@@ -43,6 +43,12 @@ export const TaskChangeRequest = z.strictObject({
 });
 export type TaskChangeRequest = z.infer<typeof TaskChangeRequest>;
 
+export const GoOn = TaskChangeRequest.extend({
+  backend: z.string().optional().describe("Move a settled task's agent step to this backend, with a handoff"),
+  model: z.string().max(200).optional().describe("Move a settled task's agent step to this model"),
+});
+export type GoOn = z.infer<typeof GoOn>;
+
 export const TaskQuery = z.strictObject({
   project: ProjectName.optional().describe("Only this project's tasks"),
   status: z.array(z.enum(TASK_STATUSES)).optional().describe('Only tasks with one of these statuses'),

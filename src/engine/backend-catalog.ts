@@ -7,6 +7,7 @@ import { isSettingKey, type Settings } from '../kit/settings/table.ts';
 import type { Environment } from '../system/child.ts';
 import { pickVariables } from '../system/environment.ts';
 import { launch } from '../system/launcher.ts';
+import { requirePinned } from './pinned-executables.ts';
 import type { Project } from './projects/project.ts';
 import { isShared, type Shell } from './projects/shell.ts';
 
@@ -58,6 +59,7 @@ export class BackendCatalog {
     const backend = findBackend(id);
     const { settings } = project.kit();
     if (settings.modelsLocked) return [];
+    await requirePinned(backend, findExecutable(backend, settings, project.shell.variables), settings);
     const driver = await backend.load();
     return ask(this.#models, backend, settings, project.shell, (context) => driver.models(context));
   }
@@ -69,6 +71,7 @@ export class BackendCatalog {
     const unknown = { version: null, account: null, warning: null };
     if (cli && path === null) return { ...known, ...unknown, state: 'missing', fix: cli.installCommand };
     try {
+      await requirePinned(backend, path, settings);
       const driver = await backend.load();
       const { loggedIn, ...login } = await ask(this.#logins, backend, settings, shell, (context) =>
         driver.probe(context),

@@ -2,10 +2,20 @@ import { DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
 import type { NewTask } from '../domain/task-requests.ts';
 import type { TaskRecord } from '../domain/task.ts';
 import type { AgentStep, Step } from '../domain/workflow.ts';
+import type { Settings } from '../kit/settings/table.ts';
 import { DEFAULT_WORKFLOW_NAME } from '../kit/workflows/catalog.ts';
 import type { ProjectKit } from './projects/project-kit.ts';
 
 type Plan = Pick<TaskRecord, 'workflow' | 'backend' | 'plan'>;
+
+/** null leaves the choice to the agent's own settings. */
+export function modelFor(
+  { models, modelsLocked }: Settings,
+  backend: string,
+  wanted: string | null | undefined,
+): string | null {
+  return modelsLocked ? null : (wanted ?? models[backend] ?? null);
+}
 
 /** The workflow with each agent step's route filled in, so that no later change of a file alters the task. */
 export async function choosePlan(
@@ -30,8 +40,7 @@ export async function choosePlan(
     // A model's name means something only to the backend that it was chosen for.
     const ofStep = own === (step.backend ?? own) ? step : null;
     const ofTask = own === backend ? wanted : null;
-    const models: Partial<Record<string, string>> = settings.models;
-    const model = settings.modelsLocked ? null : (ofStep?.model ?? ofTask?.model ?? models[own] ?? null);
+    const model = modelFor(settings, own, ofStep?.model ?? ofTask?.model);
     return { ...step, backend: own, model, effort: ofStep?.effort ?? ofTask?.effort ?? null };
   };
   return {

@@ -1,19 +1,21 @@
 import { randomUUID } from 'node:crypto';
+import { findBackend } from '../backends/registry.ts';
 import { SkeinError } from '../domain/errors.ts';
 import type { Image, TaskEvent } from '../domain/event.ts';
 import { firstLine } from '../domain/naming.ts';
-import { nextStep } from '../domain/next-step.ts';
+import { addressee, nextStep } from '../domain/next-step.ts';
 import type { Answer, Request } from '../domain/request.ts';
 import { goOn } from '../domain/step-machine.ts';
 import type { Change } from '../domain/task-machine.ts';
-import type { TaskChangeRequest } from '../domain/task-requests.ts';
+import type { GoOn, TaskChangeRequest } from '../domain/task-requests.ts';
 import { isSettled } from '../domain/task-status.ts';
 import type { Task, TaskRecord } from '../domain/task.ts';
 import type { Redactor } from '../system/redaction.ts';
+import { modelFor } from './choose-plan.ts';
 import type { Core } from './core.ts';
 import { openTaskFiles } from './history/task-files.ts';
 import type { Queue } from './queue.ts';
-import { carryOut, requireOutOfTrash } from './tasks/change-request.ts';
+import { carryOut, requireOutOfTrash, requireSettled } from './tasks/change-request.ts';
 
 const MAX_WAITING_MESSAGES = 100;
 
@@ -27,7 +29,7 @@ export class Control {
     this.#queue = queue;
   }
 
-  send({ text, images = [], ...request }: TaskChangeRequest & { text: string; images?: Image[] }): Promise<Task> {
+  send({ text, images = [], ...request }: GoOn & { text: string; images?: Image[] }): Promise<Task> {
     const { tasks, secrets } = this.#core;
     return carryOut(this.#core, request, (task, commit) => {
       requireOutOfTrash(task);
@@ -46,7 +48,7 @@ export class Control {
       this.#queue.disk.requireSpace();
       const open = task.requests.filter(({ answer }) => answer === null);
       const answered = open.map((asked) => this.#answered(task, asked.id, answerInWords(asked, text)));
-      const changes = answered.map(({ change }) => change);
+      const changes = [...this.#rerouting(task, request), ...answered.map(({ change }) => change)];
       const events = answered.map(({ event }) => event);
       if (open.length === 0 || images.length > 0) {
         const id = randomUUID();
@@ -87,7 +89,7 @@ export class Control {
     await this.#queue.cancel(id);
   }
 
-  continue(request: TaskChangeRequest): Promise<Task> {
+  continue(request: GoOn): Promise<Task> {
     return carryOut(this.#core, request, (task, commit) => {
       requireOutOfTrash(task);
       if (task.hold?.kind === 'secret') throw new SkeinError('conflict', task.reason ?? 'It waits for a secret');
@@ -101,7 +103,7 @@ export class Control {
         );
       }
       this.#queue.disk.requireSpace();
-      commit(resumption(task));
+      commit([...this.#rerouting(task, request), ...resumption(task)]);
     });
   }
 
@@ -124,6 +126,19 @@ export class Control {
       };
       commit([{ type: 'noted', facts: { ...titled, priority: priority ?? task.priority } }]);
     });
+  }
+
+  #rerouting(task: TaskRecord, wanted: GoOn): Change[] {
+    if (wanted.backend === undefined && wanted.model === undefined) return [];
+    requireSettled(task, 'move');
+    const index = addressee(task) ?? task.plan.findIndex(({ kind }) => kind === 'agent');
+    const step = task.plan[index];
+    if (step?.kind !== 'agent') throw new SkeinError('conflict', `Task ${task.id} has no agent step`);
+    const backend = findBackend(wanted.backend?.toLowerCase() ?? step.backend ?? task.backend).id;
+    const project = this.#core.projects.get(task.project);
+    const kept = backend === step.backend ? step : null;
+    const model = modelFor(project.kit().settings, backend, wanted.model ?? kept?.model);
+    return [{ type: 'rerouted', step: index, route: { backend, model, effort: kept?.effort ?? null } }];
   }
 
   #answered(task: TaskRecord, id: string, given: Answer): { change: Change; event: TaskEvent } {

@@ -1,11 +1,15 @@
+import { findBackend } from '../backends/registry.ts';
+import { SkeinError } from '../domain/errors.ts';
 import { describeProblem } from '../domain/problem.ts';
 import type { BackendStatus, Finding } from '../domain/reports.ts';
 import { isNewerThan } from '../domain/version.ts';
 import { gitVersion } from '../git/repository.ts';
-import type { BackendCatalog } from './backend-catalog.ts';
+import { findExecutable } from './backend-catalog.ts';
+import type { Engine } from './engine.ts';
+import { checkLive } from './live-check.ts';
+import { digestOf } from './pinned-executables.ts';
 import type { Project } from './projects/project.ts';
 import { findSandbox } from './sandbox/find-sandbox.ts';
-import type { Troubles } from './troubles.ts';
 
 const OLDEST_GIT = '2.38';
 const INSTALL_GIT = process.platform === 'darwin' ? 'brew install git' : 'sudo apt install git';
@@ -15,7 +19,22 @@ export interface Examination {
   findings: Finding[];
 }
 
-export async function examine(project: Project, backends: BackendCatalog, troubles: Troubles): Promise<Examination> {
+type Parts = Pick<Engine, 'backends' | 'troubles' | 'tasks' | 'intake' | 'shelves'>;
+
+export interface ExaminationOptions {
+  live?: boolean;
+  pin?: string;
+  unpin?: string;
+}
+
+export async function examine(
+  engine: Parts,
+  project: Project,
+  { live, pin, unpin }: ExaminationOptions,
+): Promise<Examination> {
+  const { backends, troubles } = engine;
+  if (unpin !== undefined) await setPin(project, unpin, false);
+  if (pin !== undefined) await setPin(project, pin, true);
   const kit = project.kit();
   const [git, sandbox, statuses, workflows, skills, troubled] = await Promise.all([
     gitVersion(),
@@ -26,6 +45,7 @@ export async function examine(project: Project, backends: BackendCatalog, troubl
     troubles.list(),
   ]);
   const agents = statuses.filter(({ isDemo }) => !isDemo);
+  const ready = agents.filter(({ state }) => state === 'ready');
   const problems = [...kit.resolved.problems, ...workflows.problems, ...skills.problems];
   const findings: Finding[] = [
     { name: 'Node', state: 'ok', detail: process.versions.node, fix: null },
@@ -33,7 +53,8 @@ export async function examine(project: Project, backends: BackendCatalog, troubl
     sandbox.works
       ? { name: 'Sandbox', state: 'ok', detail: `bubblewrap, ${sandbox.path}`, fix: null }
       : { name: 'Sandbox', state: 'missing', detail: sandbox.problem, fix: sandbox.fix },
-    ...agents.map(agentFinding),
+    ...agents.map((status) => agentFinding(status, status.id in kit.settings.pinnedExecutables)),
+    ...(await Promise.all(live ? ready.map((status) => checkLive(engine, project, status)) : [])),
     {
       name: 'Project',
       state: 'ok',
@@ -48,7 +69,7 @@ export async function examine(project: Project, backends: BackendCatalog, troubl
     })),
     ...troubled.map(({ detail }): Finding => ({ name: 'State', state: 'warning', detail, fix: 'skein recover' })),
   ];
-  return { ready: agents.some(({ state }) => state === 'ready'), findings };
+  return { ready: ready.length > 0, findings };
 }
 
 function gitFinding(version: string | null): Finding {
@@ -58,11 +79,33 @@ function gitFinding(version: string | null): Finding {
   return { name: 'git', state: 'warning', detail: `${version} is older than ${OLDEST_GIT}`, fix: INSTALL_GIT };
 }
 
-function agentFinding({ label, state, version, account, path, warning, fix }: BackendStatus): Finding {
+async function setPin(project: Project, id: string, pinned: boolean): Promise<void> {
+  const backend = findBackend(id);
+  const kit = project.kit();
+  const { [backend.id]: _old, ...pins } = kit.settings.pinnedExecutables;
+  if (pinned) {
+    const executable = findExecutable(backend, kit.settings, project.shell.variables);
+    if (executable === null) throw new SkeinError('invalid', `${backend.label} has no program here to pin`);
+    pins[backend.id] = await digestOf(executable);
+  }
+  const text = Object.entries(pins)
+    .map((pin) => pin.join('='))
+    .join(',');
+  await kit.writeSetting('user', 'pinnedExecutables', text || null);
+}
+
+function agentFinding(
+  { id, label, state, version, account, path, warning, fix }: BackendStatus,
+  isPinned: boolean,
+): Finding {
+  const tested = findBackend(id).cli?.testedVersion;
+  const untested = version !== null && tested && version !== tested ? `Skein is tested with ${tested}` : null;
   const standing = { ready: account, 'logged-out': 'not logged in', missing: 'Not found', broken: 'does not answer' }[
     state
   ];
-  const detail = [[version, standing, path].filter(Boolean).join(', '), warning].filter(Boolean).join('. ');
-  const isFine = state === 'ready' && warning === null;
+  const detail = [[version, standing, path, isPinned && 'pinned'].filter(Boolean).join(', '), warning, untested]
+    .filter(Boolean)
+    .join('. ');
+  const isFine = state === 'ready' && warning === null && untested === null;
   return { name: label, state: state === 'missing' ? 'missing' : isFine ? 'ok' : 'warning', detail, fix };
 }

@@ -8,12 +8,13 @@ import { BackendCatalog } from './backend-catalog.ts';
 import { Control } from './control.ts';
 import type { Core } from './core.ts';
 import { measureDiskUse } from './disk-use.ts';
-import { examine, type Examination } from './doctor.ts';
+import type { Examination, ExaminationOptions } from './doctor.ts';
 import { History } from './history/history.ts';
 import { Holds } from './holds.ts';
 import { Intake } from './intake.ts';
 import { Lifetime } from './lifetime.ts';
 import type { Log } from './log.ts';
+import type { OwnCliCommand } from './own-cli.ts';
 import type { Project } from './projects/project.ts';
 import { Projects } from './projects/projects.ts';
 import { Queue } from './queue.ts';
@@ -44,7 +45,8 @@ export interface Engine extends Core {
   readonly shelves: Shelves;
   readonly troubles: Troubles;
   readonly lifetime: Lifetime;
-  examine(project: Project): Promise<Examination>;
+  examine(project: Project, options: ExaminationOptions): Promise<Examination>;
+  ownCliCommand(id: string): Promise<OwnCliCommand>;
   diskUse(): Promise<DiskUse>;
   /** Suspends every task for the next engine to resume, and leaves no process. */
   close(): Promise<void>;
@@ -76,7 +78,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   });
   indexing.start();
 
-  return {
+  const engine: Engine = {
     ...core,
     access,
     backends,
@@ -87,7 +89,8 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     intake: new Intake(core, { backends, disk: queue.disk, indexing }),
     history: new History(core),
     lifetime: new Lifetime(core, background),
-    examine: (project) => examine(project, backends, troubles),
+    examine: async (project, options) => (await import('./doctor.ts')).examine(engine, project, options),
+    ownCliCommand: async (id) => (await import('./own-cli.ts')).ownCliCommand(core, id),
     diskUse: () => measureDiskUse(core),
     async close() {
       upkeep.stop();
@@ -96,4 +99,5 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
       tasks.retry();
     },
   };
+  return engine;
 }

@@ -79,9 +79,13 @@ export const MACHINE_OPERATIONS = {
   }),
   doctor: operation({
     summary: 'Show what was found, what is missing and the command that fixes it',
-    route: 'GET /doctor',
-    input: InProject,
+    route: 'POST /doctor',
+    input: InProject.extend({
+      live: z.boolean().optional().describe('Also run one real turn on each agent that is ready'),
+      pin: z.string().optional().describe("Refuse from now on to run any program for this backend but today's"),
+      unpin: z.string().optional().describe('Lift the pin of this backend'),
+    }),
     output: z.object({ ready: z.boolean().describe('Whether a real agent can run'), findings: z.array(Finding) }),
-    run: async (engine, { project }) => engine.examine(await engine.projects.resolve(project)),
+    run: async (engine, { project, ...options }) => engine.examine(await engine.projects.resolve(project), options),
   }),
 };

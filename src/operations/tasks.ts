@@ -3,6 +3,7 @@ import { Diff } from '../domain/diff.ts';
 import { LoggedEvent } from '../domain/event.ts';
 import { Answer } from '../domain/request.ts';
 import {
+  GoOn,
   Images,
   NewTask,
   pageOf,
@@ -72,10 +73,21 @@ export const TASK_OPERATIONS = {
     output: Diff,
     run: (engine, { id, path }) => engine.history.diff(id, path),
   }),
+  'tasks.ownCli': operation({
+    summary: "Bring a settled task's worktree back, and give the command that resumes it in the agent's own CLI",
+    route: 'POST /tasks/:id/own-cli',
+    input: OneTask,
+    output: z.object({
+      argv: z.array(z.string()),
+      cwd: z.string(),
+      changedConfig: z.array(z.string()).describe("That CLI's project settings that differ from the user's checkout"),
+    }),
+    run: (engine, { id }) => engine.ownCliCommand(id),
+  }),
   'tasks.send': operation({
     summary: 'Send a message: it steers a running task, answers a waiting one and continues a settled one',
     route: 'POST /tasks/:id/messages',
-    input: TaskChangeRequest.extend({ text: Prose.describe('The message'), images: Images.optional() }),
+    input: GoOn.extend({ text: Prose.describe('The message'), images: Images.optional() }),
     output: Task,
     run: (engine, input) => engine.control.send(input),
   }),
@@ -99,7 +111,7 @@ export const TASK_OPERATIONS = {
   'tasks.continue': operation({
     summary: 'Go on from where a task failed, was cancelled or was set aside; after success, rerun its checks',
     route: 'POST /tasks/:id/continue',
-    input: TaskChangeRequest,
+    input: GoOn,
     output: Task,
     run: (engine, input) => engine.control.continue(input),
   }),

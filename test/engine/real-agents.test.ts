@@ -78,6 +78,30 @@ test.skipIf(!bubblewrap)(
   },
 );
 
+test.skipIf(!bubblewrap)(
+  'a step that moves from Claude to Codex hands over its goal, notes, transcript and diff',
+  async () => {
+    const { model, skein } = await withRealAgents();
+    const note = { taskTool: { name: 'note', input: { text: 'The cache is cold.' } } };
+    const { id } = await skein.finish(
+      `Paint the shed\n${script({ write: { path: 'shed.txt', content: 'half red\n' } }, note, { text: 'Out of paint.' })}`,
+      { backend: 'claude' },
+    );
+    await skein.client.call('tasks.send', {
+      id,
+      backend: 'codex',
+      text: script({ shell: 'echo all red > shed.txt' }, { text: 'Done.' }),
+    });
+    const task = await skein.settled(id);
+    expect(task).toMatchObject({ status: 'review', backend: 'codex', steps: [{ backend: 'codex' }] });
+    expect(skein.repository.git('show', `${task.branch}:shed.txt`)).toBe('all red');
+    const handedOver = JSON.stringify(model.requests.find(({ path }) => path.endsWith('/responses')).body);
+    expect(handedOver).toMatch(
+      /<notes>\\nThe cache is cold[^]*Agent: Out of paint[^]*<diff_so_far>[^]*\+half red[^]*Paint the shed/,
+    );
+  },
+);
+
 test.skipIf(!bubblewrap).each(['claude', 'codex'])(
   '%s resumes its own session after kill -9, mid-command',
   async (backend) => {

@@ -12,6 +12,8 @@ const MAX_LISTED_NAMES = 12;
 const MAX_QUOTED_CHARACTERS = 200;
 const PLAN = ['Look at the project', 'Choose a greeting', 'Write the file'];
 const UNFINISHED = new RegExp(`^${UNFINISHED_LINE}$`, 'm');
+/** How an answer arrives when the engine has restarted since the question. */
+const ANSWERED = /^The answer: (.+)$/m;
 const GREETING: Question = {
   question: 'Which greeting should the demo file start with?',
   header: 'Greeting',
@@ -59,7 +61,7 @@ async function write({ stage, options: { cwd }, file, message }: Scene): Promise
     return names.slice(0, MAX_LISTED_NAMES).join('\n') || 'The folder is empty';
   });
   stage.plan(PLAN, 1);
-  const greeting = oneLine((await stage.ask(GREETING)) ?? 'Hello');
+  const greeting = oneLine(ANSWERED.exec(message)?.[1] ?? (await stage.ask(GREETING)) ?? 'Hello');
   stage.plan(PLAN, 2);
   const content = `# ${greeting} from the Skein demo\n\nTask: ${oneLine(message)}\n\n${UNFINISHED_LINE}\n`;
   await stage.useTool({ name: 'Write', kind: 'edit', subject: file, detail: signed('+', content) }, () =>

@@ -1,25 +1,14 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import type { Command } from 'commander';
 import writeFileAtomic from 'write-file-atomic';
-import { hasCode, messageOf, SkeinError } from '../../domain/errors.ts';
+import { SkeinError } from '../../domain/errors.ts';
 import { LEASE_FOLDER_VARIABLE, LEASE_HELD_VARIABLE, takeLease } from '../../system/lease.ts';
-import { exitCodeOfSignal } from '../exit-code.ts';
+import { endAs, runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
-import { LEAVE_SIGNALS } from '../leave-signals.ts';
 import { report, say, warn } from '../terminal/output.ts';
-
-/** As in a shell. */
-const NOT_RUN = { missing: 127, refused: 126 };
 
 interface LeaseFlags {
   probe?: true;
   statusFile?: string;
-}
-
-interface End {
-  exitCode: number;
-  signal: NodeJS.Signals | null;
 }
 
 export function define(program: Command, invocation: Invocation): void {
@@ -48,28 +37,6 @@ async function lease(invocation: Invocation, words: string[], { probe, statusFil
   if (statusFile)
     await writeFileAtomic(statusFile, JSON.stringify({ held: true, slots, waitedMs: Date.now() - askedAt }));
 
-  const end = await runInForeground(file, args, invocation.flags().json === true).finally(release);
-  report(end, () => {});
-  process.exitCode = end.exitCode;
-  // A shell stops a loop only if its command died of the signal, not if it merely exited.
-  for (const signal of LEAVE_SIGNALS) if (signal === end.signal) process.kill(process.pid, signal);
-}
-
-async function runInForeground(file: string, args: string[], json: boolean): Promise<End> {
-  const pass = (signal: NodeJS.Signals) => child.kill(signal);
-  for (const signal of LEAVE_SIGNALS) process.on(signal, pass);
-  const child = spawn(file, args, {
-    stdio: ['inherit', json ? process.stderr : 'inherit', 'inherit'],
-    env: { ...process.env, [LEASE_HELD_VARIABLE]: '1' },
-  });
-  try {
-    await once(child, 'exit');
-    const { exitCode, signalCode: signal } = child;
-    return { exitCode: signal === null ? (exitCode ?? 0) : exitCodeOfSignal(signal), signal };
-  } catch (error) {
-    warn(`Cannot run ${file}: ${messageOf(error)}`);
-    return { exitCode: hasCode(error, 'ENOENT') ? NOT_RUN.missing : NOT_RUN.refused, signal: null };
-  } finally {
-    for (const signal of LEAVE_SIGNALS) process.off(signal, pass);
-  }
+  const env = { ...process.env, [LEASE_HELD_VARIABLE]: '1' };
+  endAs(await runInForeground([file, ...args], { env }, invocation).finally(release));
 }

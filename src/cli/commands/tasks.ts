@@ -11,6 +11,7 @@ import { nextSteps, taskDetails, taskHeadline } from '../views/task.ts';
 import { defineAnswer } from './task-answer.ts';
 import { defineDiff } from './task-diff.ts';
 import { defineLog, defineWait } from './task-log.ts';
+import { defineOpen } from './task-open.ts';
 
 export function define(program: Command, invocation: Invocation): void {
   const tasks = new Deriver(program.command('tasks').description('List, follow, steer and undo tasks'), invocation);
@@ -30,6 +31,7 @@ export function define(program: Command, invocation: Invocation): void {
   for (const verb of ['cancel', 'continue', 'accept', 'update'] as const) {
     tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });
   }
+  defineOpen(tasks, invocation);
   tasks.routine('notes', 'tasks.notes', {
     positional: ['id'],
     print: ({ notes }) => [asText(notes.trim()) || paint('dim', 'No notes.')],

@@ -39,7 +39,12 @@ export class History {
 
   checkpoints(id: string): Checkpoint[] {
     const { checkpoints } = new Timeline(this.#core.tasks.folder(id).checkpoints);
-    return checkpoints.map(({ turn, step, summary, at }) => ({ turn, step, summary: firstLine(summary), at }));
+    return checkpoints.map(({ turn, step, summary, at }) => ({
+      turn,
+      step,
+      summary: firstLine(summary.replace(/^#+ /, '')),
+      at,
+    }));
   }
 
   rewind(request: TaskChangeRequest & { turn: number }): Promise<Task> {

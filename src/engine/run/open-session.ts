@@ -5,6 +5,7 @@ import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
 import { addUsage } from '../../domain/usage.ts';
 import { isReadOnly, type AgentStep } from '../../domain/workflow.ts';
 import { findExecutable, notInstalled } from '../backend-catalog.ts';
+import { requirePinned } from '../pinned-executables.ts';
 import { mayRunProjectConfig, pinHooks } from './agent-files.ts';
 import { askUser } from './asking.ts';
 import type { RunContext } from './run-context.ts';
@@ -30,6 +31,7 @@ export async function openSession(
   const { cli } = backend;
   const executable = findExecutable(backend, settings, shell.variables);
   if (cli && executable === null) throw notInstalled(backend, shell.variables);
+  await requirePinned(backend, executable, settings);
   if (cli && confinement === 'unconfined') markUnconfined(context);
   const [driver, pinnedHooks, skill] = await Promise.all([
     backend.load(),

@@ -16,7 +16,7 @@ export async function turnInput(context: RunContext, backend: Backend, step: Age
   const brief = turn.brief ? briefFor(task, { ...step, prompt: ownPrompt }, await withSkill(context, taskText)) : '';
   const inputs = await Promise.all(turn.messages.map((message) => messageInput(context, backend, message)));
   const isTakingOver = state !== undefined && state.session === null && state.runs > 1;
-  const earlier = isTakingOver ? earlierWork(context) : turn.brief ? notesForBrief(context) : null;
+  const earlier = isTakingOver ? await earlierWork(context) : turn.brief ? notesForBrief(context) : null;
   return {
     text: turnText(turn, { handoff: earlier, brief, messages: inputs.map(({ text }) => text) }),
     images: [...(turn.brief ? imagesOf(context, backend, task.images) : []), ...inputs.flatMap(({ images }) => images)],
@@ -49,12 +49,15 @@ function notesForBrief(context: RunContext): string | null {
   return notes ? `Notes from earlier steps of this task:\n<notes>\n${notes}\n</notes>` : null;
 }
 
-function earlierWork(context: RunContext): string | null {
+async function earlierWork(context: RunContext): Promise<string | null> {
   const { events } = context.core.tasks.transcript(context.run.id);
   const since = events.slice(events.findLastIndex(({ type }) => type === 'rewind') + 1);
   if (!since.some(({ type }) => type === 'text' || type === 'tool')) return notesForBrief(context);
   const transcript = new Excerpt().add(since.flatMap(transcriptLine).join('\n')).toString();
-  return handoff({ notes: context.folder.readNotes().trim(), transcript });
+  const { files } = await context.files.diff();
+  const patches = files.map(({ path, binary, patch }) => (binary || patch === null ? `${path} has changed\n` : patch));
+  const diff = patches.reduce((excerpt, patch) => excerpt.add(patch), new Excerpt()).toString();
+  return handoff({ notes: context.folder.readNotes().trim(), transcript, diff });
 }
 
 function transcriptLine(event: LoggedEvent): string[] {

@@ -84,6 +84,13 @@ const TABLE = {
     xezar: { variables: ['XEZ_QUIET'] },
   }),
   ...BACKEND_PROGRAMS,
+  pinnedExecutables: setting({
+    type: is.mapOf(BACKEND_NAMES, 'a map of backend to SHA-256 digest'),
+    default: {},
+    scope: 'user',
+    help: "The SHA-256 that a backend's program must have. `skein doctor --pin <backend>` sets it.",
+    merge: (lower, higher) => ({ ...higher, ...lower }),
+  }),
   dryRun: setting({
     type: is.toggle,
     default: false,

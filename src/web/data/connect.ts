@@ -5,6 +5,7 @@ import { setOffline } from './connection.ts';
 import { unfollow, useFollowers } from './followers.ts';
 import { forgetTask, refreshTasks, streamedTasks } from './task-store.ts';
 
+const PRESENCE_MS = 60_000;
 const RETRY_AFTER_REFUSAL_MS = 2000;
 
 let stream = new AbortController();
@@ -16,6 +17,8 @@ export function connect(): void {
   document.addEventListener('visibilitychange', () => reopen());
   useAccess.subscribe((now, before) => now.signedOut !== before.signedOut && reopen());
   useFollowers.subscribe(() => reopen());
+  // A hidden tab has no stream, and a background engine that hears from nobody leaves.
+  setInterval(() => document.hidden && api.call('health', {}).catch(() => {}), PRESENCE_MS);
   void refreshTasks();
   reopen();
 }

@@ -1,4 +1,4 @@
-import { Archive, Check, CircleStop, GitBranch, History, Play, RotateCw, Trash2 } from 'lucide-react';
+import { Archive, Check, CircleStop, GitBranch, History, Play, RotateCw, SquareTerminal, Trash2 } from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { isSettled, isStale } from '../../domain/task-status.ts';
@@ -54,6 +54,13 @@ export function TaskHeader({ task, showingDiff, onCheckpoints }: TaskHeaderProps
       {shelf !== 'trash' && (
         <div className="task-actions">
           <Button label="Rewind or fork" icon={History} iconOnly shortcut="r" onPress={onCheckpoints} />
+          {isSettled(status) && task.steps.some(({ session }) => session) && (
+            <CopyButton
+              label="Copy the command that opens it in the agent's own CLI"
+              text={`skein tasks open ${id}`}
+              icon={SquareTerminal}
+            />
+          )}
           {isSettled(status) && shelf === 'active' && (
             <Button label="Archive" icon={Archive} iconOnly onPress={() => putAway(task, 'tasks.archive')} />
           )}

@@ -1,0 +1,47 @@
+import { spawn, type SpawnOptions } from 'node:child_process';
+import { once } from 'node:events';
+import { hasCode, messageOf } from '../domain/errors.ts';
+import { exitCodeOfSignal } from './exit-code.ts';
+import type { Invocation } from './invocation.ts';
+import { LEAVE_SIGNALS } from './leave-signals.ts';
+import { report, warn } from './terminal/output.ts';
+
+/** As in a shell. */
+const NOT_RUN = { missing: 127, refused: 126 };
+
+interface End {
+  exitCode: number;
+  signal: NodeJS.Signals | null;
+}
+
+/** Gives the terminal to another program, and passes signals on to it. */
+export async function runInForeground(
+  [file = '', ...args]: readonly string[],
+  options: Pick<SpawnOptions, 'cwd' | 'env'>,
+  invocation: Invocation,
+): Promise<End> {
+  const pass = (signal: NodeJS.Signals) => child.kill(signal);
+  for (const signal of LEAVE_SIGNALS) process.on(signal, pass);
+  const child = spawn(file, args, {
+    ...options,
+    stdio: ['inherit', invocation.flags().json ? process.stderr : 'inherit', 'inherit'],
+  });
+  try {
+    await once(child, 'exit');
+    const { exitCode, signalCode: signal } = child;
+    return { exitCode: signal === null ? (exitCode ?? 0) : exitCodeOfSignal(signal), signal };
+  } catch (error) {
+    warn(`Cannot run ${file}: ${messageOf(error)}`);
+    return { exitCode: hasCode(error, 'ENOENT') ? NOT_RUN.missing : NOT_RUN.refused, signal: null };
+  } finally {
+    for (const signal of LEAVE_SIGNALS) process.off(signal, pass);
+  }
+}
+
+/** Ends this command the way that program ended. */
+export function endAs(end: End): void {
+  report(end, () => {});
+  process.exitCode = end.exitCode;
+  // A shell stops a loop only if its command died of the signal, not if it merely exited.
+  for (const signal of LEAVE_SIGNALS) if (signal === end.signal) process.kill(process.pid, signal);
+}
