@@ -18,7 +18,9 @@ export function connect(): void {
   useAccess.subscribe((now, before) => now.signedOut !== before.signedOut && reopen());
   useFollowers.subscribe(() => reopen());
   // A hidden tab has no stream, and a background engine that hears from nobody leaves.
-  setInterval(() => document.hidden && api.call('health', {}).catch(() => {}), PRESENCE_MS);
+  setInterval(() => {
+    if (document.hidden) api.call('health', {}).catch(() => {});
+  }, PRESENCE_MS);
   void refreshTasks();
   reopen();
 }
