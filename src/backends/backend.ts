@@ -1,3 +1,4 @@
+import type { Capabilities } from '../domain/capabilities.ts';
 import type { AgentEvent, Image } from '../domain/event.ts';
 import type { Answer, Ask } from '../domain/request.ts';
 import type { Confinement, SessionRef } from '../domain/task.ts';
@@ -18,16 +19,6 @@ export interface Backend {
   /** Whether this variable of the user's shell is one that it reads. */
   ownsVariable(name: string, environment: Environment): boolean;
   load(): Promise<Driver>;
-}
-
-export interface Capabilities {
-  steer: boolean;
-  images: boolean;
-  cost: boolean;
-  /** Going on from an earlier turn's bookmark. */
-  fork: boolean;
-  /** Running the hook files that a step pins. */
-  pinnedHooks: boolean;
 }
 
 export interface Cli {

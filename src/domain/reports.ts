@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Capabilities } from './capabilities.ts';
 import { Problem } from './problem.ts';
 import { ProjectRecord } from './project.ts';
 import { Confinement, TaskId } from './task.ts';
@@ -45,13 +46,7 @@ export const BackendStatus = z.object({
   account: z.string().nullable(),
   warning: z.string().nullable(),
   fix: z.string().nullable().describe('The command that makes it ready'),
-  can: z.object({
-    steer: z.boolean(),
-    images: z.boolean(),
-    cost: z.boolean(),
-    fork: z.boolean(),
-    pinnedHooks: z.boolean(),
-  }),
+  can: Capabilities,
 });
 export type BackendStatus = z.infer<typeof BackendStatus>;
 

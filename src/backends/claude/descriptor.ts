@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../../system/child.ts';
 import type { Backend } from '../backend.ts';
+import { EVERY_CAPABILITY } from '../common/capabilities.ts';
 import { urlsInFile, urlsInVariables } from '../common/configured-urls.ts';
 
 const OWN_VARIABLES = [
@@ -56,7 +57,7 @@ function modelHosts(environment: Environment): string[] {
 export const claude: Backend = {
   id: 'claude',
   label: 'Claude Code',
-  can: { steer: true, images: true, cost: true, fork: true, pinnedHooks: true },
+  can: EVERY_CAPABILITY,
   cli: {
     command: 'claude',
     installCommand: 'npm install -g @anthropic-ai/claude-code',

@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../../system/child.ts';
 import type { Backend } from '../backend.ts';
+import { EVERY_CAPABILITY } from '../common/capabilities.ts';
 import { urlsInFile, urlsInVariables } from '../common/configured-urls.ts';
 
 export const REASONING_VARIABLES = ['SKEIN_CODEX_REASONING', 'XEZ_CODEX_REASONING'];
@@ -19,7 +20,7 @@ function configHome(environment: Environment): string {
 export const codex: Backend = {
   id: 'codex',
   label: 'Codex',
-  can: { steer: true, images: true, cost: false, fork: true, pinnedHooks: false },
+  can: { ...EVERY_CAPABILITY, cost: false, pinnedHooks: false },
   cli: {
     command: 'codex',
     installCommand: 'npm install -g @openai/codex',

@@ -1,6 +1,7 @@
 import type { Workflow } from '../../domain/workflow.ts';
 import { plainStep } from '../../kit/workflows/plain-step.ts';
 import type { Backend } from '../backend.ts';
+import { EVERY_CAPABILITY } from '../common/capabilities.ts';
 import { CHECK_COMMAND } from './check.ts';
 
 const ownWorkflow: Workflow = {
@@ -25,7 +26,17 @@ export const demo: Backend = {
   id: 'demo',
   label: 'Demo (scripted, no model)',
   cli: null,
-  can: { steer: true, images: false, cost: false, fork: true, pinnedHooks: false },
+  can: {
+    ...EVERY_CAPABILITY,
+    images: false,
+    efforts: false,
+    tokens: false,
+    cost: false,
+    subagents: false,
+    taskTools: false,
+    projectMcp: false,
+    pinnedHooks: false,
+  },
   ownWorkflow,
   ownsVariable: () => false,
   load: async () => (await import('./driver.ts')).driver,
