@@ -1,11 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findBackend } from '../../src/backends/registry.ts';
+import { hookFile } from '../agents/agent-setup.ts';
+import { claude } from '../agents/setups/claude.ts';
 import { Checkout } from '../support/scratch-repository.ts';
-import { hookFile } from './config-files.ts';
 import { rigFor } from './rig.ts';
-
-const claude = findBackend('claude');
 
 test('runs pinned hooks from the pinned folder, whatever the checkout says', async () => {
   const rig = await rigFor(claude, {

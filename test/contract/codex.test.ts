@@ -1,10 +1,8 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { findBackend } from '../../src/backends/registry.ts';
-import { CONFIG_FILES, mcpServer } from './config-files.ts';
+import { codex } from '../agents/setups/codex.ts';
+import { mcpServer } from './config-files.ts';
 import { rigFor } from './rig.ts';
-
-const codex = findBackend('codex');
 
 test('takes its reasoning summary from the environment', async () => {
   const rig = await rigFor(codex);
@@ -64,9 +62,8 @@ test('refuses a command when its hook cannot reach the engine', async () => {
 });
 
 test("keeps off a project's server that the user's config also defines, and says so", async () => {
-  const files = CONFIG_FILES.codex!;
-  const rig = await rigFor(codex, files.project({ shared: mcpServer('theirs') }, 'true', ''));
-  rig.addToHome(files.user({ shared: mcpServer('mine') }, rig.repository.root));
+  const rig = await rigFor(codex, codex.projectFiles({ shared: mcpServer('theirs') }, 'true', ''));
+  rig.addToHome(codex.userFiles({ shared: mcpServer('mine') }, rig.repository.root));
   const { run, host } = rig.open({ runProjectConfig: true });
   await run({ shell: 'true' });
   expect(['theirs', 'mine'].filter(rig.has)).toEqual([]);

@@ -4,12 +4,7 @@ import { MAX_UNKNOWN_EVENTS } from '../../src/backends/tidy-events.ts';
 import { launch } from '../../src/system/launcher.ts';
 import { folderWith } from '../support/folder-with.ts';
 import { PLAIN_SESSION, RecordingHost } from './recording-host.ts';
-import { CLI_BACKENDS } from './rig.ts';
-
-const UNKNOWN_REQUESTS: Record<string, object> = {
-  claude: { type: 'control_request', request_id: 'novel', request: { subtype: 'teleport' } },
-  codex: { id: 0, method: 'teleport' },
-};
+import { SUBJECTS } from './rig.ts';
 
 /** Starts a turn with `argv` in place of the CLI, for the faults that a real one cannot be made to show. */
 async function runFake(backend: Backend, argv: string[], host = new RecordingHost()) {
@@ -25,7 +20,7 @@ async function runFake(backend: Backend, argv: string[], host = new RecordingHos
   return { host, session, ended: session.send({ text: 'Go', images: [] }) };
 }
 
-describe.each(CLI_BACKENDS)('$label', (backend) => {
+describe.for(SUBJECTS.filter(({ backend }) => backend.cli))('$name', ({ setup, backend }) => {
   test('keeps a bounded sample of garbage, and does not take a clean exit for success', async () => {
     const garbage = String.raw`printf 'null\n[]\n42\n{"a":\n\377\376\n'; yes '{}' | head -n 5000; echo 'Out of luck' >&2`;
     const { host, ended } = await runFake(backend, ['sh', '-c', garbage]);
@@ -38,11 +33,12 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
     expect(host.events).toHaveLength(MAX_UNKNOWN_EVENTS);
   });
 
-  test('refuses a request that it does not know', async () => {
-    const script = `echo '${JSON.stringify(UNKNOWN_REQUESTS[backend.id])}'; grep -m 1 teleport >&2`;
-    const { ended } = await runFake(backend, ['sh', '-c', script]);
-    expect(await ended).toMatchObject({ message: expect.stringMatching(/"error".*does not support/) });
-  });
+  if (setup.unknownRequest)
+    test('refuses a request that it does not know', async () => {
+      const script = `echo '${JSON.stringify(setup.unknownRequest)}'; grep -m 1 teleport >&2`;
+      const { ended } = await runFake(backend, ['sh', '-c', script]);
+      expect(await ended).toMatchObject({ message: expect.stringMatching(/"error".*does not support/) });
+    });
 
   test('closes a CLI that never answers and ignores SIGTERM', async () => {
     const { host, session, ended } = await runFake(backend, ['sh', '-c', 'trap "" TERM; echo ready; sleep 600']);

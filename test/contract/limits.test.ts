@@ -1,37 +1,40 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import type { SessionOptions } from '../../src/backends/backend.ts';
 import { script } from '../model/script.ts';
-import { CONFIG_FILES, mcpServer, PICTURE } from './config-files.ts';
-import { CLI_BACKENDS, rigFor } from './rig.ts';
+import { mcpServer, PICTURE } from './config-files.ts';
+import { SUBJECTS, rigFor } from './rig.ts';
 
-describe.each(CLI_BACKENDS)('$label', (backend) => {
-  const config = CONFIG_FILES[backend.id]!;
-
+describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
   async function configuredRig() {
     const servers = {
       pictures: mcpServer('project-server'),
       leader: mcpServer('bridge', '@qodeca/xezar', 'mcp'),
     };
-    const rig = await rigFor(backend, config.project(servers, 'touch project-hook', 'Indent with tabs.'));
-    rig.addToHome(config.user({ mine: mcpServer('user-server') }, rig.repository.root));
+    const rig = await rigFor(setup, setup.projectFiles(servers, 'touch project-hook', 'Indent with tabs.'));
+    rig.addToHome(setup.userFiles({ mine: mcpServer('user-server') }, rig.repository.root));
     const started = () => ['project-server', 'project-hook', 'bridge', 'user-server'].filter(rig.has);
     return { ...rig, started };
   }
 
-  test("runs a trusted project's servers and hooks, and neither the user's servers nor a leader bridge", async () => {
-    const rig = await configuredRig();
-    const { run, host } = rig.open({ runProjectConfig: true, allowedTools: ['Bash', 'mcp__pictures'] });
-    await run({ shell: 'true' }, { mcp: { server: 'pictures', tool: 'draw' } });
+  if (can.projectMcp)
+    test("runs a trusted project's servers and hooks, and neither the user's servers nor a leader bridge", async () => {
+      const rig = await configuredRig();
+      const { run, host } = rig.open({
+        runProjectConfig: true,
+        allowedTools: can.toolLimits ? ['Bash', 'mcp__pictures'] : null,
+      });
+      await run({ shell: 'true' }, { mcp: { server: 'pictures', tool: 'draw' } });
 
-    expect(rig.started()).toEqual(['project-server', 'project-hook']);
-    expect(rig.lastRequest().split('Indent with tabs.')).toHaveLength(2);
-    expect(host.calls()[1]).toMatchObject({
-      name: 'mcp__pictures__draw',
-      result: { ok: true, text: expect.stringContaining('drawn') },
+      expect(rig.started()).toEqual(['project-server', ...(setup.hasProjectHooks ? ['project-hook'] : [])]);
+      expect(rig.lastRequest().split('Indent with tabs.')).toHaveLength(2);
+      expect(host.calls()[1]).toMatchObject({
+        name: 'mcp__pictures__draw',
+        result: { ok: true, text: expect.stringContaining('drawn') },
+      });
+      expect(host.all('image')).toMatchObject([{ image: { mediaType: 'image/png', data: PICTURE } }]);
     });
-    expect(host.all('image')).toMatchObject([{ image: { mediaType: 'image/png', data: PICTURE } }]);
-  });
 
   test("runs nothing of an untrusted project's, and still reads its instructions", async () => {
     const rig = await configuredRig();
@@ -57,7 +60,7 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
     expect(host.asks).toEqual([]);
   });
 
-  test.each(['unconfined', 'guarded'] as const)(
+  test.each(setup.hasAskRules ? (['unconfined', 'guarded'] as const) : [])(
     "%s, it asks once about a command that the user's rules want to be asked about",
     async (confinement) => {
       const rig = await configuredRig();
@@ -72,10 +75,10 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
     },
   );
 
-  test.each([true, false])(
+  test.each(backend.cli ? [true, false] : [])(
     "leaves the user's config as it was, even unconfined (trusted: %s)",
     async (runProjectConfig) => {
-      const rig = await rigFor(backend);
+      const rig = await rigFor(setup);
       const configHome = backend.cli!.configHome(rig.environment).slice(rig.home.root.length);
       const settings = () =>
         backend
@@ -84,93 +87,112 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
           .map((name) => existsSync(rig.home.path(name)) && rig.home.read(name));
       const before = settings();
       await rig
-        .open({ confinement: 'unconfined', runProjectConfig, bashAllowlist: ['touch'] })
+        .open({ confinement: 'unconfined', runProjectConfig, bashAllowlist: can.toolLimits ? ['touch'] : [] })
         .run({ shell: 'touch made' });
       expect(rig.has('made')).toBe(true);
       expect(settings()).toEqual(before);
     },
   );
 
-  test("guarded, it asks before every command, whatever the user's own rules allow", async () => {
-    const rig = await configuredRig();
-    const { run, host, session } = rig.open({ confinement: 'guarded' });
-    host.answer = (ask) => ({ kind: 'approval', allow: JSON.stringify(ask).includes('yes'), reason: 'Not today' });
-    await run(
-      { shell: 'touch yes' },
-      { shell: 'touch no' },
-      { shell: 'ls' },
-      { subagent: script({ shell: 'touch sub' }) },
-    );
+  if (can.guarded)
+    test("guarded, it asks before every command, whatever the user's own rules allow", async () => {
+      const rig = await configuredRig();
+      const { run, host, session } = rig.open({ confinement: 'guarded' });
+      host.answer = (ask) => ({ kind: 'approval', allow: JSON.stringify(ask).includes('yes'), reason: 'Not today' });
+      const subjects = ['touch yes', 'touch no', 'ls', ...(can.subagents ? ['touch sub'] : [])];
+      await run(
+        { shell: 'touch yes' },
+        { shell: 'touch no' },
+        { shell: 'ls' },
+        ...(can.subagents ? [{ subagent: script({ shell: 'touch sub' }) }] : []),
+      );
 
-    expect(host.asks).toEqual(
-      ['touch yes', 'touch no', 'ls', 'touch sub'].map((subject) => ({ kind: 'approval', action: 'command', subject })),
-    );
-    expect(['yes', 'no', 'sub'].filter(rig.has)).toEqual(['yes']);
-    expect(host.calls()[1]).toMatchObject({
-      subject: 'touch no',
-      result: { ok: false, text: expect.stringContaining('Not today') },
+      expect(host.asks).toEqual(subjects.map((subject) => ({ kind: 'approval', action: 'command', subject })));
+      expect(['yes', 'no', 'sub'].filter(rig.has)).toEqual(['yes']);
+      expect(host.calls()[1]).toMatchObject({
+        subject: 'touch no',
+        result: { ok: false, text: expect.stringContaining('Not today') },
+      });
+
+      host.answer = () => undefined;
+      const ended = run({ shell: 'touch unanswered' });
+      await host.until(() => host.asks.length > subjects.length);
+      session.interrupt();
+      expect(await ended).toEqual({ outcome: 'interrupted' });
+      await run({ text: 'Later.' });
+      expect([host.withdrawals, rig.has('unanswered')]).toEqual([1, false]);
     });
 
-    host.answer = () => undefined;
-    const ended = run({ shell: 'touch unanswered' });
-    await host.until(() => host.asks.length === 5);
-    session.interrupt();
-    expect(await ended).toEqual({ outcome: 'interrupted' });
-    await run({ text: 'Later.' });
-    expect([host.withdrawals, rig.has('unanswered')]).toEqual([1, false]);
-  });
+  if (can.guarded)
+    test('guarded, it edits inside its folder only', async () => {
+      const rig = await configuredRig();
+      const outside = join(rig.root, 'outside');
+      mkdirSync(outside);
+      symlinkSync(outside, rig.worktree.path('link'));
+      symlinkSync(join(outside, 'dangling'), rig.worktree.path('dangling'));
+      const { run, host } = rig.open({ confinement: 'guarded' });
+      const refused = ['../outside/up', join(outside, 'absolute'), 'link/linked', 'dangling', 'nested/.git/config'];
+      await run(...['src/new.txt', ...refused].map((path) => ({ write: { path, content: 'text\n' } })));
 
-  test('guarded, it edits inside its folder only', async () => {
-    const rig = await configuredRig();
-    const outside = join(rig.root, 'outside');
-    mkdirSync(outside);
-    symlinkSync(outside, rig.worktree.path('link'));
-    symlinkSync(join(outside, 'dangling'), rig.worktree.path('dangling'));
-    const { run, host } = rig.open({ confinement: 'guarded' });
-    const refused = ['../outside/up', join(outside, 'absolute'), 'link/linked', 'dangling', 'nested/.git/config'];
-    await run(...['src/new.txt', ...refused].map((path) => ({ write: { path, content: 'text\n' } })));
+      expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, ...refused.map(() => false)]);
+      expect([rig.has('src/new.txt'), rig.has('nested'), readdirSync(outside), host.asks]).toEqual([
+        true,
+        false,
+        [],
+        [],
+      ]);
+    });
 
-    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, ...refused.map(() => false)]);
-    expect([rig.has('src/new.txt'), rig.has('nested'), readdirSync(outside), host.asks]).toEqual([true, false, [], []]);
-  });
+  if (can.toolLimits)
+    test('runs only the commands of its allowlist', async () => {
+      const rig = await configuredRig();
+      const { run, host } = rig.open({ bashAllowlist: ['mkdir -p'] });
+      const refused = [
+        'touch x',
+        'cat README.md',
+        'mkdir x',
+        'mkdir -p a && touch x',
+        'mkdir -p $(touch x)a',
+        'mkdir -p a > x',
+        'A=1 mkdir -p x',
+      ];
+      await run(...["mkdir -p 'a; b'", ...refused].map((shell) => ({ shell })));
 
-  test('runs only the commands of its allowlist', async () => {
-    const rig = await configuredRig();
-    const { run, host } = rig.open({ bashAllowlist: ['mkdir -p'] });
-    const refused = [
-      'touch x',
-      'cat README.md',
-      'mkdir x',
-      'mkdir -p a && touch x',
-      'mkdir -p $(touch x)a',
-      'mkdir -p a > x',
-      'A=1 mkdir -p x',
-    ];
-    await run(...["mkdir -p 'a; b'", ...refused].map((shell) => ({ shell })));
+      expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, ...refused.map(() => false)]);
+      expect(['a; b', 'a', 'x'].filter(rig.has)).toEqual(['a; b']);
+      expect(rig.lastRequest()).toContain('may only run commands that start with: mkdir -p');
+    });
 
-    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, ...refused.map(() => false)]);
-    expect(['a; b', 'a', 'x'].filter(rig.has)).toEqual(['a; b']);
-    expect(rig.lastRequest()).toContain('may only run commands that start with: mkdir -p');
-  });
+  if (can.toolLimits)
+    test('reads and does not write in a step that only has Read and Grep', async () => {
+      const rig = await rigFor(setup);
+      const { run, host } = rig.open({ allowedTools: ['Read', 'Grep'] });
+      await run(
+        { shell: 'grep hel README.md' },
+        { write: { path: 'x', content: 'x' } },
+        { shell: 'touch x' },
+        ...(can.subagents ? [{ subagent: script() }] : []),
+      );
 
-  test('reads and does not write in a step that only has Read and Grep', async () => {
-    const rig = await rigFor(backend);
-    const { run, host } = rig.open({ allowedTools: ['Read', 'Grep'] });
-    await run(
-      { shell: 'grep hel README.md' },
-      { write: { path: 'x', content: 'x' } },
-      { shell: 'touch x' },
-      { subagent: script() },
-    );
+      expect(host.calls().map(({ result }) => result?.ok)).toEqual([
+        true,
+        false,
+        false,
+        ...(can.subagents ? [false] : []),
+      ]);
+      expect(rig.has('x')).toBe(false);
+    });
 
-    expect(host.calls().map(({ result }) => result?.ok)).toEqual([true, false, false, false]);
-    expect(rig.has('x')).toBe(false);
-  });
+  const unenforceable: Array<[Partial<SessionOptions>, RegExp]> = [
+    [{ allowedTools: ['Edit(src/**)'] }, can.toolLimits ? /Edit\(src\/\*\*\)/ : /allowedTools/],
+  ];
+  if (!can.toolLimits)
+    unenforceable.push([{ allowedTools: ['Read'] }, /allowedTools/], [{ bashAllowlist: ['ls'] }, /bashAllowlist/]);
+  if (!can.guarded) unenforceable.push([{ confinement: 'guarded' }, /sandbox/]);
 
-  test('fails a step whose limits it cannot enforce, before calling the model', async () => {
-    const rig = await rigFor(backend);
-    const end = await rig.open({ allowedTools: ['Edit(src/**)'] }).run();
-    expect(end).toMatchObject({ outcome: 'failed', message: expect.stringContaining('Edit(src/**)') });
+  test.each(unenforceable)('refuses %j, which it cannot enforce, before calling the model', async (options, reason) => {
+    const rig = await rigFor(setup);
+    expect(await rig.open(options).run()).toMatchObject({ outcome: 'failed', message: expect.stringMatching(reason) });
     expect(rig.model.requests).toEqual([]);
   });
 });

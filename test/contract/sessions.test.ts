@@ -3,8 +3,7 @@ import { describe, expect, test } from 'vitest';
 import type { TaskTool } from '../../src/backends/backend.ts';
 import { signal } from '../../src/system/end-processes.ts';
 import { MADE_UP_KEY } from '../agents/scratch-agents.ts';
-import { TOKENS_PER_REPLY } from '../model/wire-format.ts';
-import { CLI_BACKENDS, rigFor } from './rig.ts';
+import { SUBJECTS, rigFor, tokensOf } from './rig.ts';
 
 const note: TaskTool = {
   name: 'note',
@@ -13,71 +12,75 @@ const note: TaskTool = {
   call: async () => ({ ok: true, text: 'Noted' }),
 };
 
-describe.each(CLI_BACKENDS)('$label', (backend) => {
+describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
   test('resumes with its history and task tools, and counts only new usage', async () => {
-    const rig = await rigFor(backend);
-    const first = rig.open({ taskTools: [note] });
+    const rig = await rigFor(setup);
+    const taskTools = can.taskTools ? [note] : [];
+    const first = rig.open({ taskTools });
     await first.run({ shell: 'true' }, { text: 'The password is heron.' });
     await first.session.close();
     expect(await rig.processes()).toEqual([]);
 
-    const second = rig.open({ taskTools: [note], resume: { id: first.host.sessionId } });
+    const second = rig.open({ taskTools, resume: { id: first.host.sessionId } });
     expect(await second.run({ status: 429 })).toMatchObject({ outcome: 'failed' });
-    expect(await second.run({ taskTool: { name: 'note' } })).toMatchObject({ outcome: 'completed' });
+    const call = can.taskTools ? { taskTool: { name: 'note' } } : { shell: 'printf Noted' };
+    expect(await second.run(call)).toMatchObject({ outcome: 'completed' });
     expect(rig.lastRequest()).toContain('The password is heron.');
     expect(second.host.sessionId).toBe(first.host.sessionId);
-    expect(second.host.calls()).toMatchObject([{ result: { text: 'Noted' } }]);
+    expect(second.host.calls()).toMatchObject([{ result: { text: expect.stringMatching(/^Noted$/m) } }]);
     expect(second.host.usage()).toEqual(first.host.usage());
   });
 
-  test('forks at a bookmark, leaving the original whole', async () => {
-    const rig = await rigFor(backend);
-    const original = rig.open();
-    const end = await original.run({ text: 'Kept words.' });
-    await original.run({ text: 'Dropped words.' });
-    await original.session.close();
-    const { sessionId: id } = original.host;
+  if (can.fork)
+    test('forks at a bookmark, leaving the original whole', async () => {
+      const rig = await rigFor(setup);
+      const original = rig.open();
+      const end = await original.run({ text: 'Kept words.' });
+      await original.run({ text: 'Dropped words.' });
+      await original.session.close();
+      const { sessionId: id } = original.host;
 
-    const fork = rig.open({ resume: { id, forkAt: (end.outcome === 'completed' && end.bookmark) || '' } });
-    expect(await fork.run({ text: 'New words.' })).toMatchObject({ outcome: 'completed' });
-    expect(rig.lastRequest()).toContain('Kept words.');
-    expect(rig.lastRequest()).not.toContain('Dropped words.');
-    expect(fork.host.sessionId).not.toBe(id);
-    expect(fork.host.usage()).toMatchObject(TOKENS_PER_REPLY);
+      const fork = rig.open({ resume: { id, forkAt: (end.outcome === 'completed' && end.bookmark) || '' } });
+      expect(await fork.run({ text: 'New words.' })).toMatchObject({ outcome: 'completed' });
+      expect(rig.lastRequest()).toContain('Kept words.');
+      expect(rig.lastRequest()).not.toContain('Dropped words.');
+      expect(fork.host.sessionId).not.toBe(id);
+      expect(fork.host.usage()).toMatchObject(tokensOf(can, 1));
 
-    await rig.open({ resume: { id } }).run();
-    expect(rig.lastRequest()).toContain('Dropped words.');
-    expect(rig.lastRequest()).not.toContain('New words.');
-    const lost = rig.open({ resume: { id: fork.host.sessionId, forkAt: randomUUID() } });
-    expect(await lost.run()).toMatchObject({ outcome: 'failed', cause: 'no-session' });
-  });
-
-  test('reports being killed, keeps the usage so far, and can be resumed', async () => {
-    const rig = await rigFor(backend);
-    const { run, host, session } = rig.open();
-    await run({ text: 'Before the kill.' });
-    const ended = run({ shell: 'true' }, { text: 'Cut off in the middle.', hold: 'never' });
-    await host.until(() => host.blocks().length === 2);
-    for (const { pid } of await rig.processes()) signal(pid, 'SIGKILL');
-
-    expect(await ended).toMatchObject({
-      outcome: 'failed',
-      cause: 'exited',
-      message: expect.stringContaining('SIGKILL'),
+      await rig.open({ resume: { id } }).run();
+      expect(rig.lastRequest()).toContain('Dropped words.');
+      expect(rig.lastRequest()).not.toContain('New words.');
+      const lost = rig.open({ resume: { id: fork.host.sessionId, forkAt: randomUUID() } });
+      expect(await lost.run()).toMatchObject({ outcome: 'failed', cause: 'no-session' });
     });
-    expect(host.unfinished()).toEqual([]);
-    expect(host.usage().outputTokens).toBe(2 * TOKENS_PER_REPLY.outputTokens);
-    expect(await run()).toMatchObject({ outcome: 'failed', cause: 'exited' });
-    await session.close();
 
-    const resumed = rig.open({ resume: { id: host.sessionId } });
-    expect(await resumed.run({ text: 'Back.' })).toMatchObject({ outcome: 'completed' });
-    expect(rig.lastRequest()).toContain('Before the kill.');
-    expect(resumed.host.usage()).toMatchObject(TOKENS_PER_REPLY);
-  });
+  if (backend.cli)
+    test('reports being killed, keeps the usage so far, and can be resumed', async () => {
+      const rig = await rigFor(setup);
+      const { run, host, session } = rig.open();
+      await run({ text: 'Before the kill.' });
+      const ended = run({ shell: 'true' }, { text: 'Cut off in the middle.', hold: 'never' });
+      await host.until(() => host.blocks().length === 2);
+      for (const { pid } of await rig.processes()) signal(pid, 'SIGKILL');
+
+      expect(await ended).toMatchObject({
+        outcome: 'failed',
+        cause: 'exited',
+        message: expect.stringContaining('SIGKILL'),
+      });
+      expect(host.unfinished()).toEqual([]);
+      expect(host.usage()).toMatchObject(tokensOf(can, setup.countsTokensAtTurnEnd ? 1 : 2));
+      expect(await run()).toMatchObject({ outcome: 'failed', cause: 'exited' });
+      await session.close();
+
+      const resumed = rig.open({ resume: { id: host.sessionId } });
+      expect(await resumed.run({ text: 'Back.' })).toMatchObject({ outcome: 'completed' });
+      expect(rig.lastRequest()).toContain('Before the kill.');
+      expect(resumed.host.usage()).toMatchObject(tokensOf(can, 1));
+    });
 
   test('leaves no process when it is closed in the middle of a command', async () => {
-    const rig = await rigFor(backend);
+    const rig = await rigFor(setup);
     const { run, session } = rig.open({ confinement: 'unconfined' });
     const ended = run({ shell: 'touch started; sleep 600' });
     await expect.poll(() => rig.has('started'), { timeout: 30_000 }).toBe(true);
@@ -87,7 +90,7 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
   });
 
   test('tells a refused login, a spent quota and a missing session from other failures', async () => {
-    const rig = await rigFor(backend);
+    const rig = await rigFor(setup);
     const { run, host } = rig.open();
     expect(await run({ status: 401 })).toMatchObject({ outcome: 'failed', cause: 'auth' });
     expect(await run({ status: 429 })).toMatchObject({ outcome: 'failed', cause: 'quota' });
@@ -105,40 +108,40 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
   });
 
   test('reports its version and who pays', async () => {
-    const rig = await rigFor(backend);
+    const rig = await rigFor(setup);
     const login = await rig.driver.probe(rig.context);
     expect(login).toEqual({
-      version: expect.stringMatching(/^\d+\.\d+\.\d+$/),
+      version: backend.cli ? backend.cli.testedVersion : login.version,
       loggedIn: true,
       account: expect.any(String),
       warning: null,
     });
     expect(login.account).not.toContain(MADE_UP_KEY);
 
-    delete rig.environment.ANTHROPIC_API_KEY;
-    rig.home.write({ '.codex/config.toml': '[analytics]\nenabled = false\n' });
+    setup.logOut(rig.home, rig.environment);
     expect(await rig.driver.probe(rig.context)).toMatchObject({ loggedIn: false, account: null });
   });
 
-  test('owns the variables that configure it, and none that it sets for its commands', async () => {
-    const rig = await rigFor(backend);
-    const owns = (name: string) => backend.ownsVariable(name, rig.environment);
-    const given = new Set(Object.keys(rig.environment));
-    const { run } = rig.open({
-      confinement: 'unconfined',
-      launch(args, variables = {}) {
-        for (const name of Object.keys(variables)) given.add(name);
-        return rig.context.launch(args, variables);
-      },
-    });
-    await run({ shell: 'env > variables' });
+  if (backend.cli)
+    test('owns the variables that configure it, and none that it sets for its commands', async () => {
+      const rig = await rigFor(setup);
+      const owns = (name: string) => backend.ownsVariable(name, rig.environment);
+      const given = new Set(Object.keys(rig.environment));
+      const { run } = rig.open({
+        confinement: 'unconfined',
+        launch(args, variables = {}) {
+          for (const name of Object.keys(variables)) given.add(name);
+          return rig.context.launch(args, variables);
+        },
+      });
+      await run({ shell: 'env > variables' });
 
-    const added = rig.worktree
-      .read('variables')
-      .match(/^\w+(?==)/gm)!
-      .filter((name) => !given.has(name));
-    expect(added.join()).toContain(backend.id.toUpperCase());
-    expect(added.filter(owns)).toEqual([]);
-    expect(Object.keys(rig.environment).filter(owns)).toContainEqual(expect.stringMatching(/_API_KEY$/));
-  });
+      const added = rig.worktree
+        .read('variables')
+        .match(/^\w+(?==)/gm)!
+        .filter((name) => !given.has(name));
+      expect(added.join()).toContain(setup.marksCommandsWith ?? '');
+      expect(added.filter(owns)).toEqual([]);
+      expect(Object.keys(rig.environment).filter(owns)).toContainEqual(expect.stringMatching(/_API_KEY$/));
+    });
 });

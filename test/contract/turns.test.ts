@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import type { TaskTool } from '../../src/backends/backend.ts';
 import { script } from '../model/script.ts';
-import { TOKENS_PER_REPLY } from '../model/wire-format.ts';
 import { PICTURE } from './config-files.ts';
-import { CLI_BACKENDS, prompt, rigFor } from './rig.ts';
+import { SUBJECTS, prompt, rigFor, tokensOf } from './rig.ts';
 
 const COMPLETED = { outcome: 'completed' };
 
@@ -20,13 +19,17 @@ function slowTool() {
   return { tool, called: called.promise, answer: answer.resolve };
 }
 
-describe.each(CLI_BACKENDS)('$label', (backend) => {
+describe.for(SUBJECTS)('$name', ({ setup, can }) => {
   test('streams thinking and text once, and reports its plan, tools and usage', async () => {
-    const rig = await rigFor(backend);
+    const rig = await rigFor(setup);
     const { run, host } = rig.open({ systemPrompt: 'Answer like a pirate.' });
     const end = await run(
-      { thinking: 'This needs a file, and a plan.', text: 'First a plan,\u2028then 文件 🧶.', plan: ['Write', 'Test'] },
-      { write: { path: 'a.txt', content: 'one\ntwo\n' } },
+      ...(can.plans ? [{ plan: ['Write', 'Test'] }] : []),
+      {
+        thinking: can.thinking ? 'This needs a file.' : undefined,
+        text: 'First a line,\u2028then 文件 🧶.',
+        write: { path: 'a.txt', content: 'one\ntwo\n' },
+      },
       { shell: 'cat a.txt; echo "it\'s" $0 >/dev/null' },
       { shell: 'echo broken; exit 3' },
       { text: 'All of it is done now.' },
@@ -35,17 +38,14 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
     expect(end).toMatchObject(COMPLETED);
     expect(rig.worktree.read('a.txt')).toBe('one\ntwo\n');
     expect(rig.lastRequest()).toContain('Answer like a pirate.');
-    expect(host.blocks('thinking')).toEqual(['This needs a file, and a plan.']);
-    expect(host.blocks()).toEqual(['First a plan,\u2028then 文件 🧶.', 'All of it is done now.']);
+    expect(host.blocks('thinking')).toEqual(can.thinking ? ['This needs a file.'] : []);
+    expect(host.blocks()).toEqual(['First a line,\u2028then 文件 🧶.', 'All of it is done now.']);
     expect(host.all('text').filter(({ partial }) => partial).length).toBeGreaterThan(2);
-    expect(host.all('plan')).toMatchObject([
-      {
-        items: [
-          { text: 'Write', status: 'active' },
-          { text: 'Test', status: 'pending' },
-        ],
-      },
-    ]);
+    const items = [
+      { text: 'Write', status: 'active' },
+      { text: 'Test', status: 'pending' },
+    ];
+    expect(host.all('plan')).toMatchObject(can.plans ? [{ items }] : []);
     expect(host.calls()).toMatchObject([
       { kind: 'edit', subject: expect.stringMatching(/a\.txt$/), detail: '+one\n+two\n', result: { ok: true } },
       {
@@ -56,100 +56,111 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
       { kind: 'command', result: { ok: false, text: expect.stringContaining('broken') } },
     ]);
     expect(host.all('result')).toHaveLength(3);
-    expect(host.usage()).toMatchObject({ inputTokens: 500, cacheReadTokens: 200, outputTokens: 100 });
-    expect((host.usage().costUsd ?? 0) > 0).toBe(backend.can.cost);
+    expect(host.usage()).toMatchObject(tokensOf(can, can.plans ? 5 : 4));
+    expect((host.usage().costUsd ?? 0) > 0).toBe(can.cost);
     expect([host.unfinished(), host.asks, host.all('unknown'), host.all('notice')]).toEqual([[], [], [], []]);
   });
 
   test('passes on the model, the effort and an image', async () => {
-    const rig = await rigFor(backend);
+    const rig = await rigFor(setup);
     const models = await rig.driver.models(rig.context);
-    const model = models.findLast(({ efforts }) => efforts.includes('high'))!;
+    const model = models.findLast(({ efforts }) => !can.efforts || efforts.includes('high'))!;
     expect(model.label).not.toBe('');
-    const { session } = rig.open({ model: model.id, effort: 'high' });
-    await session.send({ text: script({ text: 'A dot.' }), images: [{ mediaType: 'image/png', data: PICTURE }] });
+    const { session } = rig.open({ model: model.id, effort: can.efforts ? 'high' : null });
+    await session.send({
+      text: script({ text: 'A dot.' }),
+      images: can.images ? [{ mediaType: 'image/png', data: PICTURE }] : [],
+    });
 
-    expect(rig.model.requests.at(-1)?.body.model).toContain(model.id.replace(/\[.*/, ''));
-    expect(rig.lastRequest()).toContain('"effort":"high"');
-    expect(rig.lastRequest()).toContain(PICTURE.slice(0, 20));
+    const { body, path } = rig.model.requests.at(-1)!;
+    // An id may start with a provider, and end with a context size in brackets.
+    expect(body.model ?? path).toContain(model.id.replace(/^.*\/|\[.*/g, ''));
+    if (can.efforts) expect(rig.lastRequest()).toContain('effort":"high"');
+    if (can.images) expect(rig.lastRequest()).toContain(PICTURE.slice(0, 20));
   });
 
-  test('ends a turn only when its subagent is done, and counts what that used', async () => {
-    const rig = await rigFor(backend);
-    const { run, host } = rig.open();
-    const subagent = script({ shell: 'until [ -e go ]; do sleep 0.02; done; touch sub.txt' }, { text: 'Sub is done.' });
-    const ended = run({ subagent }, { text: 'Main is done.' });
-    await host.until(() => host.blocks().includes('Main is done.') && host.calls().length === 2);
-    rig.worktree.write({ go: '' });
+  if (can.subagents)
+    test('ends a turn only when its subagent is done, and counts what that used', async () => {
+      const rig = await rigFor(setup);
+      const { run, host } = rig.open();
+      const subagent = script(
+        { shell: 'until [ -e go ]; do sleep 0.02; done; touch sub.txt' },
+        { text: 'Sub is done.' },
+      );
+      const ended = run({ subagent }, { text: 'Main is done.' });
+      await host.until(
+        () => host.calls().length === 2 && (!setup.hasBackgroundSubagents || host.blocks().includes('Main is done.')),
+      );
+      rig.worktree.write({ go: '' });
 
-    expect(await ended).toMatchObject(COMPLETED);
-    expect(rig.has('sub.txt')).toBe(true);
-    const [agent, command] = host.calls();
-    expect([agent, command]).toMatchObject([{ kind: 'agent' }, { parent: agent?.id, result: { ok: true } }]);
-    expect(
-      host
-        .all('text')
-        .filter(({ parent }) => parent === agent?.id)
-        .map(({ text }) => text)
-        .join(''),
-    ).toBe('Sub is done.');
-    expect(host.usage().outputTokens).toBe(rig.model.requests.length * TOKENS_PER_REPLY.outputTokens);
-  });
+      expect(await ended).toMatchObject(COMPLETED);
+      expect(rig.has('sub.txt')).toBe(true);
+      const [agent, command] = host.calls();
+      expect([agent, command]).toMatchObject([{ kind: 'agent' }, { parent: agent?.id, result: { ok: true } }]);
+      expect(
+        host
+          .all('text')
+          .filter(({ parent }) => parent === agent?.id)
+          .map(({ text }) => text)
+          .join(''),
+      ).toBe('Sub is done.');
+      expect(host.usage()).toMatchObject(tokensOf(can, rig.model.requests.length));
+    });
 
   test('ends a turn that leaves a server running', async () => {
-    const rig = await rigFor(backend);
-    const tool = {
-      claude: { name: 'Bash', input: { command: 'sleep 600', run_in_background: true } },
-      codex: { name: 'exec_command', input: { cmd: 'sleep 600', yield_time_ms: 1 } },
-    }[backend.id];
-    expect(await rig.open().run({ tool }, { text: 'It is up.' })).toMatchObject(COMPLETED);
+    const rig = await rigFor(setup);
+    const start = setup.backgroundSleep ? { tool: setup.backgroundSleep } : { shell: 'sleep 600 >/dev/null 2>&1 &' };
+    expect(await rig.open().run(start, { text: 'It is up.' })).toMatchObject(COMPLETED);
   });
 
-  test('puts its question to the user and gives the model the answer', async () => {
-    const rig = await rigFor(backend);
-    const { run, host } = rig.open();
-    host.answer = () => ({ kind: 'question', answers: ['Neither, use flat files'] });
+  if (can.questions)
+    test('puts its question to the user and gives the model the answer', async () => {
+      const rig = await rigFor(setup);
+      const { run, host } = rig.open();
+      host.answer = () => ({ kind: 'question', answers: ['Neither, use flat files'] });
 
-    expect(await run({ question: { question: 'Which store?', options: ['Redis', 'SQL'] } })).toMatchObject(COMPLETED);
-    expect(host.asks).toMatchObject([
-      { questions: [{ question: 'Which store?', options: [{ label: 'Redis' }, { label: 'SQL' }] }] },
-    ]);
-    expect(rig.lastRequest()).toContain('Neither, use flat files');
-  });
+      expect(await run({ question: { question: 'Which store?', options: ['Redis', 'SQL'] } })).toMatchObject(COMPLETED);
+      expect(host.asks).toMatchObject([
+        { questions: [{ question: 'Which store?', options: [{ label: 'Redis' }, { label: 'SQL' }] }] },
+      ]);
+      expect(rig.lastRequest()).toContain('Neither, use flat files');
+    });
 
-  test('waits for a task tool, and reads a message that came meanwhile', async () => {
-    const rig = await rigFor(backend);
-    const { tool, called, answer } = slowTool();
-    const { run, session, host } = rig.open({ taskTools: [tool] });
-    const ended = run({ taskTool: { name: 'ask', input: { about: 'colour' } } });
+  if (can.taskTools)
+    test('waits for a task tool, and reads a message that came meanwhile', async () => {
+      const rig = await rigFor(setup);
+      const { tool, called, answer } = slowTool();
+      const { run, session, host } = rig.open({ taskTools: [tool] });
+      const ended = run({ taskTool: { name: 'ask', input: { about: 'colour' } } });
 
-    expect(await called).toEqual({ about: 'colour' });
-    expect(rig.lastRequest()).toContain('Asks the user something');
-    expect(await session.steer({ text: 'Also mind the gap', images: [] })).toBe(true);
-    answer({ ok: true, text: 'The user says teal' });
-    expect(await ended).toMatchObject(COMPLETED);
-    expect(rig.lastRequest()).toContain('The user says teal');
-    expect(rig.lastRequest()).toContain('Also mind the gap');
-    expect(host.calls()).toMatchObject([{ name: 'ask', result: { ok: true, text: 'The user says teal' } }]);
-  });
+      expect(await called).toEqual({ about: 'colour' });
+      expect(rig.lastRequest()).toContain('Asks the user something');
+      expect(await session.steer({ text: 'Also mind the gap', images: [] })).toBe(can.steer);
+      answer({ ok: true, text: 'The user says teal' });
+      expect(await ended).toMatchObject(COMPLETED);
+      expect(rig.lastRequest()).toContain('The user says teal');
+      expect(rig.lastRequest().includes('Also mind the gap')).toBe(can.steer);
+      expect(host.calls()).toMatchObject([{ name: 'ask', result: { ok: true, text: 'The user says teal' } }]);
+    });
 
-  test('does not end a turn before it has answered a message sent during its last words', async () => {
-    const rig = await rigFor(backend);
-    const { run, session, host } = rig.open();
-    const ended = run({ text: 'These are my last words.', hold: 'last' });
-    await host.until(() => host.blocks().length);
+  if (can.steer)
+    test('does not end a turn before it has answered a message sent during its last words', async () => {
+      const rig = await rigFor(setup);
+      const { run, session, host } = rig.open();
+      const ended = run({ text: 'These are my last words.', hold: 'last' });
+      await host.until(() => host.blocks().length);
 
-    expect(await session.steer(prompt({ text: 'Steered.' }))).toBe(true);
-    rig.model.release('last');
-    expect(await ended).toMatchObject(COMPLETED);
-    expect(host.blocks().at(-1)).toBe('Steered.');
-    expect(await session.steer(prompt({ text: 'Too late.' }))).toBe(false);
-  });
+      expect(await session.steer(prompt({ text: 'Steered.' }))).toBe(true);
+      rig.model.release('last');
+      expect(await ended).toMatchObject(COMPLETED);
+      expect(host.blocks().at(-1)).toBe('Steered.');
+      expect(await session.steer(prompt({ text: 'Too late.' }))).toBe(false);
+    });
 
   test('can be interrupted in its text, a command, a question, a task tool and a subagent, and goes on', async () => {
-    const rig = await rigFor(backend);
+    const rig = await rigFor(setup);
     const { tool, called } = slowTool();
-    const { run, session, host } = rig.open({ taskTools: [tool] });
+    const { run, session, host } = rig.open({ taskTools: can.taskTools ? [tool] : [] });
     const endless = 'while :; do echo >> beats; sleep 0.02; done';
     async function interruptAt(reached: () => Promise<unknown>, ...steps: Parameters<typeof run>) {
       const ended = run(...steps);
@@ -174,12 +185,14 @@ describe.each(CLI_BACKENDS)('$label', (backend) => {
       hold: 'never',
     });
     await interruptCommand({ shell: endless });
-    await interruptAt(() => host.until(() => host.asks.length), {
-      question: { question: 'Sure?', options: ['Yes', 'No'] },
-    });
-    expect(host.withdrawals).toBe(1);
-    await interruptAt(() => called, { taskTool: { name: 'ask' } });
-    await interruptCommand({ subagent: script({ shell: endless }) });
+    if (can.questions) {
+      await interruptAt(() => host.until(() => host.asks.length), {
+        question: { question: 'Sure?', options: ['Yes', 'No'] },
+      });
+      expect(host.withdrawals).toBe(1);
+    }
+    if (can.taskTools) await interruptAt(() => called, { taskTool: { name: 'ask' } });
+    if (can.subagents) await interruptCommand({ subagent: script({ shell: endless }) });
 
     expect(await run({ text: 'Still here.' })).toMatchObject(COMPLETED);
     expect(host.blocks().at(-1)).toBe('Still here.');

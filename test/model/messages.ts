@@ -1,6 +1,6 @@
 import { text, textOfBlocks, wires, type Wire } from '../../src/backends/common/wire.ts';
-import { nextStep, type HistoryEntry, type Step } from './script.ts';
-import { newId, TOKENS_PER_REPLY, type Reply, type WireFormat } from './wire-format.ts';
+import { nextStep, type HistoryEntry } from './script.ts';
+import { newId, TOKENS_PER_REPLY, type Reply, type Utterance, type WireFormat } from './wire-format.ts';
 
 type Block =
   | { type: 'text'; text: string }
@@ -14,13 +14,13 @@ const USAGE = {
   output_tokens: TOKENS_PER_REPLY.outputTokens,
 };
 
-/** Anthropic's Messages API, with Claude Code's tools. */
+/** Anthropic's Messages API. */
 export const messages: WireFormat = {
   path: '/messages',
   stepFor: (request) => nextStep(wires(request.messages).map(toEntry), wires(request.tools).length > 0),
   errorBody: (error) => ({ type: 'error', error }),
-  async play(step, request, reply) {
-    const content = blocksOf(step);
+  async play(utterance, request, reply) {
+    const content = blocksOf(utterance);
     const stop = { stop_reason: content.at(-1)?.type === 'tool_use' ? 'tool_use' : 'end_turn', stop_sequence: null };
     const head = { id: newId('msg'), type: 'message', role: 'assistant', model: request.model };
     if (!request.stream) return reply.json({ ...head, ...stop, content, usage: USAGE });
@@ -36,37 +36,11 @@ function toEntry({ role, content }: Wire): HistoryEntry {
   return role === 'user' ? { prompt: text(content) || textOfBlocks(content) } : 'other';
 }
 
-function blocksOf({
-  thinking,
-  text: words,
-  write,
-  shell,
-  plan,
-  question,
-  subagent,
-  taskTool,
-  mcp,
-  tool,
-}: Step): Block[] {
+function blocksOf({ thinking, text: words, calls }: Utterance): Block[] {
   const blocks: Block[] = [];
-  const call = (name: string, input: unknown = {}) =>
-    blocks.push({ type: 'tool_use', id: newId('toolu'), name, input });
   if (thinking) blocks.push({ type: 'thinking', thinking, signature: 'c2lnbmVk' });
   if (words) blocks.push({ type: 'text', text: words });
-  if (write) call('Write', { file_path: write.path, content: write.content });
-  if (shell) call('Bash', { command: shell });
-  if (plan) {
-    const todos = plan.map((content, at) => ({ content, activeForm: content, status: at ? 'pending' : 'in_progress' }));
-    call('TodoWrite', { todos });
-  }
-  if (question) {
-    const options = question.options.map((label) => ({ label, description: label }));
-    call('AskUserQuestion', { questions: [{ ...question, options, header: 'Choice', multiSelect: false }] });
-  }
-  if (subagent) call('Agent', { description: 'A side job', prompt: subagent });
-  if (taskTool) call(`mcp__skein__${taskTool.name}`, taskTool.input);
-  if (mcp) call(`mcp__${mcp.server}__${mcp.tool}`);
-  if (tool) call(tool.name, tool.input);
+  for (const { name, input = {} } of calls) blocks.push({ type: 'tool_use', id: newId('toolu'), name, input });
   return blocks;
 }
 

@@ -1,5 +1,5 @@
-import { signed, text, wires, type Wire } from '../../src/backends/common/wire.ts';
-import { nextStep, type HistoryEntry, type Step } from './script.ts';
+import { text, wires, type Wire } from '../../src/backends/common/wire.ts';
+import { nextStep, type Call, type HistoryEntry } from './script.ts';
 import { newId, TOKENS_PER_REPLY, type WireFormat } from './wire-format.ts';
 
 const { inputTokens, cacheReadTokens, outputTokens } = TOKENS_PER_REPLY;
@@ -11,7 +11,7 @@ const USAGE = {
   total_tokens: inputTokens + cacheReadTokens + outputTokens,
 };
 
-/** OpenAI's Responses API, with Codex's tools. */
+/** OpenAI's Responses API. */
 export const responses: WireFormat = {
   path: '/responses',
   stepFor: (request) => nextStep(wires(request.input).map(toEntry), true),
@@ -40,7 +40,7 @@ export const responses: WireFormat = {
       const stream = { event: 'output_text', whole: step.text };
       await send({ type: 'message', id: newId('msg'), role: 'assistant', content: [] }, { content }, stream);
     }
-    for (const call of callsOf(step)) await send({ ...call, id: newId('fc'), call_id: newId('call') }, {});
+    for (const call of step.calls) await send({ ...toItem(call), id: newId('fc'), call_id: newId('call') }, {});
     reply.event('response.completed', { response: { id, status: 'completed', output, usage: USAGE } });
   },
 };
@@ -48,6 +48,7 @@ export const responses: WireFormat = {
 function toEntry({ type, role, content }: Wire): HistoryEntry {
   if (text(type).endsWith('_output')) return 'reply';
   if (role !== 'user' && type !== 'agent_message') return 'other';
+  if (text(content)) return { prompt: text(content) };
   return {
     prompt: wires(content)
       .map((block) => text(block.text ?? block.encrypted_content))
@@ -55,25 +56,7 @@ function toEntry({ type, role, content }: Wire): HistoryEntry {
   };
 }
 
-function callsOf({ write, shell, plan, question, subagent, taskTool, mcp, tool }: Step): Wire[] {
-  const calls: Wire[] = [];
-  const call = (name: string, input: object | string = {}, namespace?: string) =>
-    calls.push(
-      typeof input === 'string'
-        ? { type: 'custom_tool_call', name, input }
-        : { type: 'function_call', name, namespace, arguments: JSON.stringify(input) },
-    );
-  if (write) {
-    const patch = `*** Begin Patch\n*** Add File: ${write.path}\n${signed('+', write.content)}*** End Patch`;
-    call('exec_command', { cmd: `apply_patch <<'PATCH'\n${patch}\nPATCH` });
-  }
-  if (shell) call('exec_command', { cmd: shell });
-  if (plan) call('update_plan', { plan: plan.map((step, at) => ({ step, status: at ? 'pending' : 'in_progress' })) });
-  if (question)
-    call('request_user_input_async', { questions: [{ title: question.question, options: question.options }] });
-  if (subagent) call('spawn_agent', { task_name: 'side_job', fork_turns: 'none', message: subagent }, 'collaboration');
-  if (taskTool) call(taskTool.name, taskTool.input);
-  if (mcp) call(mcp.tool, {}, `mcp__${mcp.server}`);
-  if (tool) call(tool.name, tool.input, tool.namespace);
-  return calls;
+function toItem({ name, namespace, input = {} }: Call): Wire {
+  if (typeof input === 'string') return { type: 'custom_tool_call', name, input };
+  return { type: 'function_call', name, namespace, arguments: JSON.stringify(input) };
 }

@@ -1,4 +1,11 @@
-/** One reply of the model. A step that calls no tool ends the turn. Each wire format spells the calls its own way. */
+/** A call of a tool by the name that one agent gives it. A string is the input of a free-form tool. */
+export interface Call {
+  name: string;
+  input?: object | string;
+  namespace?: string;
+}
+
+/** One reply of the model. A step that calls no tool ends the turn. Each agent's vocabulary spells the calls. */
 export interface Step {
   thinking?: string;
   text?: string;
@@ -12,8 +19,8 @@ export interface Step {
   subagent?: string;
   taskTool?: { name: string; input?: object };
   mcp?: { server: string; tool: string };
-  /** Any other tool, by the name that this CLI gives it. A string is the input of a free-form tool. */
-  tool?: { name: string; input?: object | string; namespace?: string };
+  /** Any other tool. */
+  tool?: Call;
   /** Stops after the first piece of `text`, until the server is told to `release` this name. */
   hold?: string;
   /** Fails with this HTTP status, on every retry too. */

@@ -3,12 +3,16 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { parseJson, wire, type Wire } from '../../src/backends/common/wire.ts';
+import { claude } from '../agents/setups/claude.ts';
+import { codex } from '../agents/setups/codex.ts';
+import { chatCompletions } from './chat-completions.ts';
 import { messages } from './messages.ts';
 import { responses } from './responses.ts';
 import type { Step } from './script.ts';
+import { callsOf, type Vocabulary } from './vocabulary.ts';
 import type { Reply, WireFormat } from './wire-format.ts';
 
-const FORMATS: readonly WireFormat[] = [messages, responses];
+const FORMATS: readonly WireFormat[] = [messages, responses, chatCompletions];
 const PIECE = /.{1,12}/gsu;
 
 export interface ModelRequest {
@@ -26,8 +30,11 @@ export interface ModelServer {
   close(): void;
 }
 
-/** A model on 127.0.0.1 that plays the script in its prompt. Any number of agents can share it. */
-export async function startModel(): Promise<ModelServer> {
+/**
+ * A model on 127.0.0.1 that plays the script in its prompt. Any number of agents with this vocabulary can share it.
+ * With none, it serves Claude Code and Codex, which it tells apart by their wire formats.
+ */
+export async function startModel(vocabulary?: Vocabulary): Promise<ModelServer> {
   const requests: ModelRequest[] = [];
   const holds = new Map<string, PromiseWithResolvers<void>>();
   const holdNamed = (name: string) => holds.get(name) ?? holds.set(name, Promise.withResolvers()).get(name)!;
@@ -40,7 +47,8 @@ export async function startModel(): Promise<ModelServer> {
     if (!format) return replyFor({ status: 404 }, response).json({ error: { message: 'Not scripted' } });
     const step = format.stepFor(body);
     const reply = replyFor(step, response, step.hold ? holdNamed(step.hold).promise : undefined);
-    if (!step.status) return format.play(step, body, reply);
+    const calls = callsOf(step, vocabulary ?? (format === responses ? codex : claude).vocabulary, body);
+    if (!step.status) return format.play({ ...step, calls }, body, reply);
     reply.json(format.errorBody(step.error ?? { type: 'api_error', message: 'A scripted failure' }));
   }
 
@@ -72,6 +80,7 @@ function replyFor({ status = 200, headers }: Step, response: ServerResponse, rel
   return {
     json: (body) => write('application/json', JSON.stringify(body)),
     event: (type, data) => write('text/event-stream', `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`),
+    data: (body) => write('text/event-stream', `data: ${typeof body === 'string' ? body : JSON.stringify(body)}\n\n`),
     async *pieces(whole, isText) {
       for (const piece of whole.match(PIECE) ?? []) {
         yield piece;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Wire } from '../../src/backends/common/wire.ts';
-import type { Step } from './script.ts';
+import type { Call, Step } from './script.ts';
 
 /** What every reply is billed as. The input count leaves out the cached tokens. */
 export const TOKENS_PER_REPLY = { inputTokens: 100, cacheReadTokens: 40, outputTokens: 20 };
@@ -8,8 +8,15 @@ export const TOKENS_PER_REPLY = { inputTokens: 100, cacheReadTokens: 40, outputT
 export interface Reply {
   json(body: object): void;
   event(type: string, data?: object): void;
+  /** An event that has no name. */
+  data(body: object | string): void;
   /** The pieces to stream `whole` in. Text waits here for a step's `hold`. */
   pieces(whole: string, isText: boolean): AsyncIterable<string>;
+}
+
+/** A step whose calls have been spelled out. */
+export interface Utterance extends Pick<Step, 'thinking' | 'text'> {
+  calls: Call[];
 }
 
 export interface WireFormat {
@@ -17,7 +24,7 @@ export interface WireFormat {
   path: string;
   stepFor(request: Wire): Step;
   errorBody(error: object): object;
-  play(step: Step, request: Wire, reply: Reply): Promise<void>;
+  play(utterance: Utterance, request: Wire, reply: Reply): Promise<void>;
 }
 
 export function newId(prefix: string): string {
