@@ -1,7 +1,8 @@
 import type { SandboxProfile } from '../domain/task.ts';
 import type { Skill } from '../domain/workflow.ts';
 import type { Settings } from '../kit/settings/table.ts';
-import type { Child, Environment } from '../system/child.ts';
+import type { Environment } from '../system/child.ts';
+import type { LaunchedChild } from '../system/launcher.ts';
 
 /** What the engine lends an agent that runs inside it, so that it is confined like one that runs in a sandbox. */
 export interface Workbench {
@@ -18,7 +19,7 @@ export interface Workbench {
   readonly tempFolder: string;
   skills(): Promise<Skill[]>;
   /** Starts a command with the task's variables, without the agent's keys, in the step's sandbox or a tighter one. */
-  run(command: { argv: readonly string[]; variables?: Environment; profile?: SandboxProfile }): Child;
+  run(command: { argv: readonly string[]; variables?: Environment; profile?: SandboxProfile }): LaunchedChild;
   /** Whether the step's sandbox would allow this. `path` is absolute, with its links resolved. */
   mayTouch(path: string, access: 'read' | 'write'): boolean;
   mayReach(host: string): boolean;

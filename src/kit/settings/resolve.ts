@@ -87,7 +87,10 @@ function readProject(
 function readEnvironment(environment: Variables): Layer {
   const layer = new Layer();
   for (const key of SETTING_KEYS) {
-    const source = [variableOf(key), ...(SETTINGS[key].xezar?.variables ?? [])].find((name) => environment[name]);
+    const { xezar, cezar } = SETTINGS[key];
+    const source = [variableOf(key), ...(xezar?.variables ?? []), ...(cezar?.variables ?? [])].find(
+      (name) => environment[name],
+    );
     if (source !== undefined) layer.add(key, environment[source], { source, line: null });
   }
   if (environment.NO_COLOR) layer.add('color', 'never', { source: 'NO_COLOR', line: null });

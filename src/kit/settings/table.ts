@@ -2,6 +2,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { SandboxProfile } from '../../domain/task.ts';
 import { BACKEND_NAMES } from '../backend-names.ts';
 import { BACKEND_PROGRAMS } from './backend-programs.ts';
+import { NATIVE_TOOL_SETTINGS } from './native-tools.ts';
 import { setting, type Setting } from './setting.ts';
 import * as is from '../text/value-types.ts';
 
@@ -280,6 +281,7 @@ const TABLE = {
     scope: 'project',
     help: 'Keep a worktree ready, so that the next task starts at once.',
   }),
+  ...NATIVE_TOOL_SETTINGS,
 };
 
 export type SettingKey = keyof typeof TABLE;
