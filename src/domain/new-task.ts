@@ -28,6 +28,7 @@ export function newTask(chosen: Pick<TaskRecord, Required> & Partial<TaskRecord>
     worktree: null,
     worktreeState: 'none',
     base: null,
+    landed: null,
     tree: null,
     changes: null,
     port: null,

@@ -1,6 +1,7 @@
 import type { TaskRecord } from './task.ts';
 
-type Candidate = Pick<TaskRecord, 'id' | 'project' | 'status' | 'priority' | 'queuedAt' | 'folder' | 'worktree'>;
+type Candidate = Pick<TaskRecord, 'id' | 'project' | 'status' | 'priority' | 'queuedAt' | 'folder' | 'worktree'> &
+  Partial<Pick<TaskRecord, 'shelf'>>;
 
 export interface Capacity {
   slots: number;
@@ -30,6 +31,8 @@ export function schedule(tasks: readonly Candidate[], capacity: Capacity): Sched
   let { memorySlots } = capacity;
 
   function obstacle(task: Candidate): string | null {
+    // A person is waiting for a landing, and agents may hold every slot for an hour.
+    if (task.shelf === 'trial') return null;
     const holder = task.worktree === null ? folderHolders.get(task.folder) : undefined;
     if (holder !== undefined && holder !== task.id) return `Waiting for task ${holder}, which works in the same folder`;
     if (running.length >= capacity.slots) return `Waiting for a free slot (maxParallel is ${capacity.slots})`;

@@ -61,6 +61,16 @@ export type ChangeCount = z.infer<typeof ChangeCount>;
 export const Base = z.object({ ref: z.string(), commit: z.string() });
 export type Base = z.infer<typeof Base>;
 
+export const Landed = z.object({
+  landing: z.string(),
+  ref: z.string().describe('The branch that it landed on'),
+  commit: z.string().describe('The first commit of that branch to hold all of its work'),
+  source: z.string().describe("The task's own commit that landed"),
+  tree: z.string().describe('Its files then; if they differ now, it has more to land'),
+  base: z.string().describe('Its base commit then'),
+});
+export type Landed = z.infer<typeof Landed>;
+
 /** `guarded` has no sandbox either, but keeps edits inside the folder and asks before each command. */
 export const Confinement = z.enum(['sandboxed', 'guarded', 'unconfined']);
 export type Confinement = z.infer<typeof Confinement>;
@@ -80,7 +90,7 @@ export const TaskRecord = z.object({
   status: z.enum(TASK_STATUSES),
   reason: z.string().nullable().describe('What the task waits for, or is doing between steps'),
   error: z.string().nullable(),
-  shelf: z.enum(['active', 'archive', 'trash']),
+  shelf: z.enum(['active', 'archive', 'trash', 'trial']).describe('A trial runs the checks of a landing'),
   priority: z.int().describe('Higher starts first'),
   workflow: z.string(),
   backend: z.string(),
@@ -92,6 +102,7 @@ export const TaskRecord = z.object({
   worktree: z.string().nullable().describe('null for a task that runs in place'),
   worktreeState: z.enum(['none', 'checked-out', 'ready', 'stowed']),
   base: Base.nullable(),
+  landed: Landed.nullable().default(null),
   tree: z.string().nullable().describe('The git tree of its files when they were last looked at'),
   changes: ChangeCount.nullable(),
   port: z.int().nullable().describe('The first of its own ports'),

@@ -12,7 +12,8 @@ export async function measureDiskUse({ tasks, projects, home }: Core): Promise<D
   for (const task of tasks.store.index.withFiles()) items.push(await measureTask(task));
 
   async function measureTask(task: TaskSummary): Promise<DiskUse['items'][number]> {
-    const { id, title, project, shelf } = task;
+    const { id, title, project } = task;
+    const shelf = task.shelf === 'trial' ? 'active' : task.shelf;
     const owner = projects.list().find((candidate) => candidate.id === project && !candidate.view().missing);
     const files = await (await owner?.workspaces(task))?.diskUse(task);
     const historyBytes = await measureTrees([tasks.store.folderFor(project, id).path]);

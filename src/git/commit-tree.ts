@@ -3,7 +3,7 @@ import type { Git } from './git.ts';
 
 const NAME = 'Skein';
 const EMAIL = 'skein@localhost';
-const SKEIN_IDENTITY = {
+export const SKEIN_IDENTITY = {
   GIT_AUTHOR_NAME: NAME,
   GIT_AUTHOR_EMAIL: EMAIL,
   GIT_COMMITTER_NAME: NAME,
