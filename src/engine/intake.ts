@@ -127,8 +127,8 @@ export class Intake {
     const { tasks, secrets, projects } = this.#core;
     const parent = tasks.get(parentId);
     const project = projects.get(parent.project);
-    const { snapshot, steps } = checkpointOf(this.#core, parentId, turn);
-    const base = parent.base ?? (snapshot.head === null ? null : { ref: 'HEAD', commit: snapshot.head });
+    const { snapshot, steps, base: baseThen } = checkpointOf(this.#core, parentId, turn);
+    const base = baseThen ?? parent.base ?? (snapshot.head === null ? null : { ref: 'HEAD', commit: snapshot.head });
     if (base === null)
       throw new SkeinError('conflict', 'A fork needs a commit to start from, and the repository had none');
     if (!parent.steps.some(({ kind }) => kind === 'agent'))

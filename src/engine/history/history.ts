@@ -3,7 +3,7 @@ import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { firstLine } from '../../domain/naming.ts';
 import type { Checkpoint } from '../../domain/reports.ts';
 import type { TaskChangeRequest } from '../../domain/task-requests.ts';
-import type { StepState, Task, TaskRecord } from '../../domain/task.ts';
+import type { Base, StepState, Task, TaskRecord } from '../../domain/task.ts';
 import { findBackend } from '../../backends/registry.ts';
 import type { Core } from '../core.ts';
 import { carryOut, requireOutOfTrash, requireSettled } from '../tasks/change-request.ts';
@@ -60,6 +60,7 @@ export class History {
       await files.checkpoint({ step: null, summary: `Before the rewind to checkpoint ${turn}` });
       const undo = tasks.get(id).turns;
       await files.rewind(turn);
+      if (target.base && target.base.commit !== task.base?.commit) await noteBase(this.#core, id, target.base);
 
       const steps = target.steps.map((step) => asOf(step, { ownsSession: target.step === null }));
       const { branch, changes } = tasks.get(id);
@@ -75,6 +76,12 @@ export class History {
       );
     });
   }
+}
+
+/** A task's diff starts at its base, so it is counted again. */
+export async function noteBase(core: Core, id: string, base: Base): Promise<void> {
+  core.tasks.change(id, { type: 'noted', facts: { base, tree: null } });
+  await (await openTaskFiles(core, id)).look();
 }
 
 export function checkpointOf({ tasks }: Core, id: string, turn: number): StoredCheckpoint & { snapshot: Snapshot } {

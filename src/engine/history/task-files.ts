@@ -144,13 +144,13 @@ export class TaskFiles {
       const edited = snapshot !== null && snapshot.tree !== before;
       const changes: Change[] = [{ type: 'noted', facts }, ...(further?.(edited) ?? [])];
       const at = new Date().toISOString();
-      const { steps, status } = applyChanges(this.#task, changes, at);
+      const { steps, status, base } = applyChanges(this.#task, changes, at);
       const asked = this.#task.turn?.messages.findLast(({ from }) => from === 'user');
       const told = {
         summary: summary?.slice(0, MAX_SUMMARY_CHARACTERS) ?? '',
         request: asked ? firstLine(asked.text) : null,
       };
-      timeline.add({ kind: 'checkpoint', turn, step, at, snapshot, steps, status, edited, ...told });
+      timeline.add({ kind: 'checkpoint', turn, step, at, snapshot, base, steps, status, edited, ...told });
       this.#tasks.record(this.#id, { type: 'checkpoint', turn });
       // While a task is parked, a person may edit its files.
       this.#latest = this.#tasks.change(this.#id, ...changes).status === 'running' ? snapshot : null;
@@ -230,7 +230,7 @@ export class TaskFiles {
   }
 
   #firstCheckpoint(snapshot: Snapshot | null): StoredCheckpoint {
-    const { plan, createdAt: at } = this.#task;
+    const { plan, base, createdAt: at } = this.#task;
     const nothingYet = { step: null, status: 'queued', request: null, edited: false } as const;
     return {
       kind: 'checkpoint',
@@ -238,6 +238,7 @@ export class TaskFiles {
       summary: 'Before any work',
       at,
       snapshot,
+      base,
       steps: plan.map(freshStep),
       ...nothingYet,
     };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Checkpoint } from '../../domain/reports.ts';
 import { TASK_STATUSES } from '../../domain/task-status.ts';
-import { StepState } from '../../domain/task.ts';
+import { Base, StepState } from '../../domain/task.ts';
 import { appendLines, linesBefore, parseLine, repairTail, sizeOf } from '../../store/line-file.ts';
 import type { Snapshot, Span } from '../workspace/workspace.ts';
 
@@ -13,6 +13,7 @@ const StoredSnapshot = z.object({ commit: z.string(), tree: z.string(), head: z.
 const StoredCheckpoint = Checkpoint.extend({
   kind: z.literal('checkpoint'),
   snapshot: StoredSnapshot.nullable(),
+  base: Base.nullable().default(null),
   steps: z.array(StepState),
   status: z.enum(TASK_STATUSES),
   /** The message of the user's that the turn answered, and whether it changed a file. */
