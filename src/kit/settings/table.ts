@@ -3,6 +3,7 @@ import { SandboxProfile } from '../../domain/task.ts';
 import { BACKEND_NAMES } from '../backend-names.ts';
 import { BACKEND_PROGRAMS } from './backend-programs.ts';
 import { NATIVE_TOOL_SETTINGS } from './native-tools.ts';
+import { LANDING_SETTINGS } from './landing-settings.ts';
 import { setting, type Setting } from './setting.ts';
 import * as is from '../text/value-types.ts';
 
@@ -220,6 +221,7 @@ const TABLE = {
     scope: 'project',
     help: "How long an agent's turn may take, unless its step says.",
   }),
+  ...LANDING_SETTINGS,
   checkTimeout: setting({
     type: is.duration,
     default: 30 * MINUTE_MS,
