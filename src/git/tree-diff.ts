@@ -1,8 +1,9 @@
-import { text } from 'node:stream/consumers';
-import type { Diff, FileDiff } from '../domain/diff.ts';
+import { isUtf8 } from 'node:buffer';
+import type { Diff, FileDiff, FileVersion } from '../domain/diff.ts';
 import type { ChangeCount } from '../domain/task.ts';
-import { readLines } from '../system/read-lines.ts';
-import { gitFailure, type Git } from './git.ts';
+import { selectGenerated } from './generated.ts';
+import type { Git } from './git.ts';
+import { readPatchSections, type PatchLimits } from './patch-sections.ts';
 import { displayPath, type RawPath } from './raw-path.ts';
 
 export const MAX_FILE_PATCH_BYTES = 256 * 1024;
@@ -12,6 +13,7 @@ const MAX_SINGLE_PATCH_BYTES = 32 * 1024 * 1024;
 const MAX_RENAME_CANDIDATES = 2000;
 
 const DIFF_TREE = ['diff-tree', '-r', '-M', `-l${MAX_RENAME_CANDIDATES}`, '--ignore-submodules=none'];
+const PATCH = ['--patch', '--full-index', '--no-ext-diff', '--no-textconv'];
 const STATUS_BY_LETTER: Record<string, FileDiff['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 export interface TreePair {
@@ -19,100 +21,111 @@ export interface TreePair {
   to: string;
 }
 
-interface Listed {
-  file: FileDiff;
-  rawPaths: RawPath[];
-  /** Git prints a change of type, such as from file to link, as a deletion and an addition. */
-  sections: number;
+/** The two paths differ only for a rename. */
+export interface FilePair {
+  letter: string;
+  oldPath: RawPath;
+  path: RawPath;
+  before: FileVersion | null;
+  after: FileVersion | null;
+}
+
+type Counted = FilePair & Pick<FileDiff, 'additions' | 'deletions' | 'binary'>;
+
+/** The files that differ, without the cost of comparing their lines. */
+export async function listFilePairs(git: Git, { from, to }: TreePair): Promise<FilePair[]> {
+  return from === to ? [] : readPairs(await git.records([...DIFF_TREE, '-z', '--raw', from, to])).pairs;
 }
 
 export async function countTreeChanges(git: Git, { from, to }: TreePair): Promise<ChangeCount> {
-  return totalOf(await listFiles(git, [from, to]));
+  return totalOf(from === to ? [] : await countFiles(git, [from, to]));
 }
 
-/** With `path`, only that file is listed and counted. */
-export async function diffTrees(git: Git, { from, to }: TreePair, path?: string): Promise<Diff> {
-  let listed = await listFiles(git, [from, to]);
-  if (path === undefined) {
-    await fillPatches(git, [from, to], listed, { file: MAX_FILE_PATCH_BYTES, total: MAX_TOTAL_PATCH_BYTES });
-  } else {
-    const isWanted = ({ file }: Listed): boolean => file.path === path;
-    // An argument cannot carry every byte that a name can, so each unusual one is matched by a wildcard.
-    const patterns = listed.find(isWanted)?.rawPaths.map((raw) => raw.replace(/[^\w./-]/g, '?'));
-    const range = [from, to, '--', ...(patterns ?? [])];
-    listed = patterns ? await listFiles(git, range) : [];
-    await fillPatches(git, range, listed, { file: MAX_SINGLE_PATCH_BYTES, total: 2 * MAX_SINGLE_PATCH_BYTES });
-    listed = listed.filter(isWanted);
-  }
-  return { files: listed.map(({ file }) => file), total: totalOf(listed) };
+/** With `path`, only that file is listed and counted, and the patch of a binary file holds its data. */
+export async function diffTrees(git: Git, range: TreePair, path?: string): Promise<Diff> {
+  const files = await (path === undefined ? allFiles(git, range) : oneFile(git, range, path));
+  return { files, total: totalOf(files), range: range.from === '' ? null : range };
 }
 
-function totalOf(listed: readonly Listed[]): ChangeCount {
-  const sum = (key: 'additions' | 'deletions'): number => listed.reduce((total, { file }) => total + file[key], 0);
-  return { files: listed.length, additions: sum('additions'), deletions: sum('deletions') };
+async function allFiles(git: Git, { from, to }: TreePair): Promise<FileDiff[]> {
+  const maxBytes = { file: MAX_FILE_PATCH_BYTES, total: MAX_TOTAL_PATCH_BYTES };
+  return from === to ? [] : readFiles(git, [from, to], { flags: PATCH, maxBytes });
 }
 
-async function listFiles(git: Git, range: readonly string[]): Promise<Listed[]> {
-  if (range[0] === range[1]) return [];
-  const records = await git.records([...DIFF_TREE, '-z', '--raw', '--numstat', ...range]);
-  const named: Array<{ letter: string; rawPaths: RawPath[] }> = [];
+async function oneFile(git: Git, range: TreePair, path: string): Promise<FileDiff[]> {
+  const pair = (await listFilePairs(git, range)).find((each) => displayPath(each.path) === path);
+  if (pair === undefined) return [];
+  // An argument cannot carry every byte that a name can, so each unusual one is matched by a wildcard.
+  const patterns = [pair.oldPath, pair.path].map((raw) => raw.replace(/[^\w./-]/g, '?'));
+  const files = await readFiles(git, [range.from, range.to, '--', ...patterns], {
+    flags: [...PATCH, '--binary'],
+    maxBytes: { file: MAX_SINGLE_PATCH_BYTES, total: 2 * MAX_SINGLE_PATCH_BYTES },
+  });
+  return files.filter((file) => file.path === path);
+}
+
+async function readFiles(
+  git: Git,
+  scope: readonly [from: string, ...rest: string[]],
+  { flags, maxBytes }: { flags: readonly string[]; maxBytes: PatchLimits },
+): Promise<FileDiff[]> {
+  const counting = countFiles(git, scope);
+  const [counted, generated, sections] = await Promise.all([
+    counting,
+    // The old side decides, so that a change cannot fold itself away.
+    counting.then((files) =>
+      selectGenerated(
+        git,
+        scope[0],
+        files.map(({ path }) => path),
+      ),
+    ),
+    readPatchSections(git, [...DIFF_TREE, ...flags, ...scope], maxBytes),
+  ]);
   let at = 0;
-  while (records[at]?.startsWith(':')) {
-    const letter = records[at++]!.split(' ')[4]!.charAt(0);
-    named.push({ letter, rawPaths: records.slice(at, (at += letter === 'R' ? 2 : 1)) });
-  }
-  return named.map(({ letter, rawPaths }) => {
-    const [added, deleted] = records[at]!.split('\t');
-    at += letter === 'R' ? 3 : 1;
-    const binary = added === '-';
-    const file: FileDiff = {
-      path: displayPath(rawPaths.at(-1)!),
-      oldPath: letter === 'R' ? displayPath(rawPaths[0]!) : null,
+  return counted.map(({ letter, path, oldPath, ...facts }) => {
+    // Git prints a change of type, such as from file to link, as a deletion and an addition.
+    const own = sections.slice(at, (at += letter === 'T' ? 2 : 1));
+    const bytes = own.every((section) => section !== null) ? Buffer.concat(own) : null;
+    const encoding = bytes === null || isUtf8(bytes) ? 'utf8' : 'latin1';
+    return {
+      path: displayPath(path),
+      oldPath: letter === 'R' ? displayPath(oldPath) : null,
       status: STATUS_BY_LETTER[letter] ?? 'modified',
-      additions: binary ? 0 : Number(added),
-      deletions: binary ? 0 : Number(deleted),
-      binary,
-      patch: null,
+      ...facts,
+      generated: generated.has(path),
+      patch: bytes?.toString(encoding) ?? null,
+      encoding,
     };
-    return { file, rawPaths, sections: letter === 'T' ? 2 : 1 };
   });
 }
 
-/** Streams the patch, so that memory holds no more than the limits however large the change is. */
-async function fillPatches(
-  git: Git,
-  range: readonly string[],
-  listed: readonly Listed[],
-  maxBytes: { file: number; total: number },
-): Promise<void> {
-  if (listed.length === 0) return;
-  const owners = listed.flatMap(({ file, sections }) => Array.from({ length: sections }, () => file)).values();
-  let bytesLeft = maxBytes.total;
-  let current: { file: FileDiff; patch: string | null; bytes: number } | undefined;
-  const finishFile = (): void => {
-    if (!current?.patch) return;
-    current.file.patch = current.patch;
-    bytesLeft -= current.bytes;
-  };
-  const append = (line: string, bytes: number): void => {
-    if (!current || current.patch === null) return;
-    current.bytes += bytes + 1;
-    current.patch = current.bytes > Math.min(maxBytes.file, bytesLeft) ? null : `${current.patch}${line}\n`;
-  };
-  const onLine = (line: string): void => {
-    const file = line.startsWith('diff --git ') ? owners.next().value : undefined;
-    if (file && file !== current?.file) {
-      finishFile();
-      current = { file, patch: '', bytes: 0 };
-    }
-    append(line, Buffer.byteLength(line));
-  };
+function totalOf(files: ReadonlyArray<Pick<FileDiff, 'additions' | 'deletions'>>): ChangeCount {
+  const sum = (key: 'additions' | 'deletions'): number => files.reduce((total, file) => total + file[key], 0);
+  return { files: files.length, additions: sum('additions'), deletions: sum('deletions') };
+}
 
-  const args = [...DIFF_TREE, '--patch', '--full-index', '--no-ext-diff', '--no-textconv', ...range];
-  const child = git.start(args);
-  child.stdin.end();
-  const reading = readLines(child.stdout, { onLine, onOversized: (bytes) => append('', bytes) });
-  const [exit, stderr] = await Promise.all([child.exited, text(child.stderr), reading]);
-  if (exit.code !== 0) throw gitFailure(args, { ...exit, stderr });
-  finishFile();
+async function countFiles(git: Git, scope: readonly string[]): Promise<Counted[]> {
+  const { pairs, rest } = readPairs(await git.records([...DIFF_TREE, '-z', '--raw', '--numstat', ...scope]));
+  let at = 0;
+  return pairs.map((pair) => {
+    const [added, deleted] = rest[at]!.split('\t');
+    at += pair.letter === 'R' ? 3 : 1;
+    const binary = added === '-';
+    return { ...pair, binary, additions: binary ? 0 : Number(added), deletions: binary ? 0 : Number(deleted) };
+  });
+}
+
+function readPairs(records: readonly string[]): { pairs: FilePair[]; rest: string[] } {
+  const version = (mode = '', id = ''): FileVersion | null => (mode === '000000' ? null : { mode, id });
+  const pairs: FilePair[] = [];
+  let at = 0;
+  while (records[at]?.startsWith(':')) {
+    const [oldMode, newMode, oldId, newId, status = ''] = records[at++]!.slice(1).split(' ');
+    const letter = status.charAt(0);
+    const oldPath = records[at++]!;
+    const path = letter === 'R' ? records[at++]! : oldPath;
+    pairs.push({ letter, oldPath, path, before: version(oldMode, oldId), after: version(newMode, newId) });
+  }
+  return { pairs, rest: records.slice(at) };
 }

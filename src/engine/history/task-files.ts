@@ -14,7 +14,7 @@ import type { Snapshot, Workspace } from '../workspace/workspace.ts';
 import { Timeline, type StoredCheckpoint } from './timeline.ts';
 
 const MAX_SUMMARY_CHARACTERS = 4000;
-const NO_DIFF: Diff = { files: [], total: { files: 0, additions: 0, deletions: 0 } };
+export const NO_DIFF: Diff = { files: [], total: { files: 0, additions: 0, deletions: 0 }, range: null };
 
 export interface NewCheckpoint {
   step: string | null;
@@ -178,9 +178,14 @@ export class TaskFiles {
       await this.#inTurn(() => this.workspace.commit(snapshot, message, { spans: this.timeline().spans(snapshot) }));
   }
 
-  async diff(path?: string): Promise<Diff> {
+  /** The files as they are now, or as they were when the worktree went. */
+  newest(): Promise<Snapshot | null> {
     const isGone = !this.#isOnDisk && this.#task.worktreeState !== 'none';
-    const snapshot = await (isGone ? this.workspaces.lastSnapshot(this.#task) : this.look());
+    return isGone ? this.workspaces.lastSnapshot(this.#task) : this.look();
+  }
+
+  async diff(path?: string): Promise<Diff> {
+    const snapshot = await this.newest();
     return snapshot ? this.workspace.diff(snapshot, { spans: this.timeline().spans(snapshot), path }) : NO_DIFF;
   }
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Diff } from '../../domain/diff.ts';
+import type { Diff, DiffRange } from '../../domain/diff.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import type { ChangeCount } from '../../domain/task.ts';
 import { commitAsUser } from '../../git/commit-tree.ts';
@@ -10,13 +10,14 @@ import { displayPath, onDisk, type RawPath } from '../../git/raw-path.ts';
 import { BRANCH_PREFIX, gitDirOf, updateRefs } from '../../git/refs.ts';
 import { readHead, type Head } from '../../git/repository.ts';
 import { countTreeChanges, diffTrees, type TreePair } from '../../git/tree-diff.ts';
-import { buildTree, listChanges, listTree, stageSide } from '../../git/trees.ts';
+import { buildTree, listChanges, listTree, stageSide, type TreeChange } from '../../git/trees.ts';
 import type { PathRule } from '../../system/sandbox-policy.ts';
 import { blockingParent } from './folders.ts';
 import { findObstacles } from './obstacles.ts';
 import { ShadowIndex } from './shadow-index.ts';
 import { latestSnapshot, saveSnapshot } from './snapshots.ts';
 import { carryOver, changesWithin, type OwnChange } from './span-changes.ts';
+import { swapFiles } from './swap-files.ts';
 import type { TaskHome } from './task-home.ts';
 import type { SandboxGrant, Snapshot, Span, Workspace } from './workspace.ts';
 
@@ -80,6 +81,19 @@ export class InPlaceWorkspace implements Workspace {
     return diffTrees(this.#home.objects, await this.#ownTrees(spans), path);
   }
 
+  async range(snapshot: Snapshot, { spans }: { spans: readonly Span[] }): Promise<DiffRange> {
+    const { from, to } = await this.#ownTrees(spans, snapshot.tree);
+    return { from: from || snapshot.tree, to: to || snapshot.tree };
+  }
+
+  swapFiles(changes: readonly TreeChange[]): Promise<void> {
+    return this.#home.exclusively(async () => {
+      const shadow = this.#shadow();
+      const current = await this.#capture(shadow, (await this.#head()).commit);
+      await swapFiles(this.#home, { shadow, current }, changes);
+    });
+  }
+
   async countChanges(_snapshot: Snapshot, { spans }: { spans: readonly Span[] }): Promise<ChangeCount> {
     const trees = await this.#ownTrees(spans);
     return countTreeChanges(this.#home.objects, trees);
@@ -127,13 +141,12 @@ export class InPlaceWorkspace implements Workspace {
     return stillThere.length === 0 ? tree : shadow.include(stillThere);
   }
 
-  /** Two trees that hold only the files which the task changed. */
-  async #ownTrees(spans: readonly Span[]): Promise<TreePair> {
+  /** Two trees that hold the files which the task changed, and otherwise those of `base`. */
+  async #ownTrees(spans: readonly Span[], base: string | null = null): Promise<TreePair> {
     const { objects, state } = this.#home;
     const changes = await changesWithin(this.#home, spans);
     if (changes.length === 0) return { from: '', to: '' };
-    const build = (side: 'before' | 'after'): Promise<string> =>
-      buildTree(objects, state, { base: null, changes, side });
+    const build = (side: 'before' | 'after'): Promise<string> => buildTree(objects, state, { base, changes, side });
     const [from, to] = await Promise.all([build('before'), build('after')]);
     return { from, to };
   }

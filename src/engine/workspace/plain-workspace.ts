@@ -18,6 +18,8 @@ export function plainWorkspace(path: string): Workspace {
     snapshot: () => Promise.resolve(null),
     commit: needsGit,
     diff: needsGit,
+    range: needsGit,
+    swapFiles: needsGit,
     countChanges: needsGit,
     rewind: needsGit,
   };

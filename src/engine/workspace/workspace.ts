@@ -1,5 +1,6 @@
-import type { Diff } from '../../domain/diff.ts';
+import type { Diff, DiffRange } from '../../domain/diff.ts';
 import type { ChangeCount, TaskRecord } from '../../domain/task.ts';
+import type { TreeChange } from '../../git/trees.ts';
 import type { PathRule } from '../../system/sandbox-policy.ts';
 
 /** The part of a task that says where it works. */
@@ -44,6 +45,10 @@ export interface Workspace {
   commit(snapshot: Snapshot, message: string, options?: { spans: readonly Span[] }): Promise<void>;
   /** From the base to `snapshot` in a worktree. In place, only what changed within `spans`. */
   diff(snapshot: Snapshot, options: { spans: readonly Span[]; path?: string }): Promise<Diff>;
+  /** Two whole trees that differ by just what `diff` shows. */
+  range(snapshot: Snapshot, options: { spans: readonly Span[] }): Promise<DiffRange>;
+  /** Turns each file from `before` into `after`, or refuses and touches none. The caller snapshots first. */
+  swapFiles(changes: readonly TreeChange[]): Promise<void>;
   countChanges(snapshot: Snapshot, options: { spans: readonly Span[] }): Promise<ChangeCount>;
   /**
    * Puts files and branch back to `target`. In place it touches only what changed within `undone`, and refuses if

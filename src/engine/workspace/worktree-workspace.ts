@@ -1,19 +1,20 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Diff } from '../../domain/diff.ts';
+import type { Diff, DiffRange } from '../../domain/diff.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import type { ChangeCount } from '../../domain/task.ts';
 import { commitAsUser } from '../../git/commit-tree.ts';
 import { look } from '../../git/plain-file.ts';
 import { isAncestor, readLooseRef, resolveCommit, treeOf } from '../../git/refs.ts';
 import { countTreeChanges, diffTrees } from '../../git/tree-diff.ts';
-import { listChanges } from '../../git/trees.ts';
+import { listChanges, type TreeChange } from '../../git/trees.ts';
 import { makePrivateFolder, movePath } from './folders.ts';
 import { grantWorktree } from './git-sandbox.ts';
 import { findObstacles } from './obstacles.ts';
 import { isOurs, notOurs, register } from './registration.ts';
 import type { ShadowIndex } from './shadow-index.ts';
 import { latestSnapshot, saveSnapshot } from './snapshots.ts';
+import { swapFiles } from './swap-files.ts';
 import { TaskBranch } from './task-branch.ts';
 import type { TaskHome, WorktreeRecord } from './task-home.ts';
 import type { Placement, SandboxGrant, Snapshot, Workspace } from './workspace.ts';
@@ -79,6 +80,16 @@ export class WorktreeWorkspace implements Workspace {
 
   diff(snapshot: Snapshot, { path }: { path?: string }): Promise<Diff> {
     return diffTrees(this.#home.objects, { from: this.#base, to: snapshot.tree }, path);
+  }
+
+  range(snapshot: Snapshot): Promise<DiffRange> {
+    return Promise.resolve({ from: this.#base, to: snapshot.tree });
+  }
+
+  swapFiles(changes: readonly TreeChange[]): Promise<void> {
+    return this.#withFiles(async ({ shadow, head }) =>
+      swapFiles(this.#home, { shadow, current: await shadow.capture(head) }, changes),
+    );
   }
 
   countChanges(snapshot: Snapshot): Promise<ChangeCount> {
