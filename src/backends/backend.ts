@@ -6,6 +6,7 @@ import type { Workflow } from '../domain/workflow.ts';
 import type { Child, Environment } from '../system/child.ts';
 import type { ProtectedPath } from '../system/sandbox-policy.ts';
 import type { Workbench } from './workbench.ts';
+import type { QuotaWindow } from '../domain/quota.ts';
 
 /** What can be known of a backend without loading or running it. */
 export interface Backend {
@@ -21,6 +22,17 @@ export interface Backend {
   load(): Promise<Driver>;
 }
 
+/** How a CLI is given one of several logins. */
+export interface NamedAccounts {
+  /** The variable that moves its config home, login and all. */
+  readonly homeVariable: string;
+  /** Its own variables that are no secret, yet make someone else pay. */
+  readonly switchesPayer?: RegExp;
+  readonly loginArguments: readonly string[];
+  /** Globs, in a config home, of what another home needs to resume the session. */
+  sessionFiles(sessionId: string): string[];
+}
+
 export interface Cli {
   readonly command: string;
   readonly installCommand: string;
@@ -29,6 +41,8 @@ export interface Cli {
   readonly testedVersion: string | null;
   /** The arguments that go on with a session in its own terminal interface; null if it has no such thing. */
   readonly resumeArguments: ((sessionId: string) => string[]) | null;
+  /** Absent if it can have only its own login. */
+  readonly accounts?: NamedAccounts;
   /** Its config home, which a sandbox leaves writable for it and hides from everything else. */
   configHome(environment: Environment): string;
   /** Folders beside the config home that it must write, such as for its data. Made if missing, and hidden likewise. */
@@ -76,6 +90,8 @@ export interface Model {
 export interface Driver {
   probe(context: CliContext): Promise<Login>;
   models(context: CliContext): Promise<Model[]>;
+  /** The login's allowance, where the CLI can tell without a turn. */
+  quota?(context: CliContext): Promise<QuotaWindow[]>;
   /** Returns at once. A failure to start is reported by the first `send`. */
   open(options: SessionOptions): Session;
 }

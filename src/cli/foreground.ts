@@ -45,3 +45,8 @@ export function endAs(end: End): void {
   // A shell stops a loop only if its command died of the signal, not if it merely exited.
   for (const signal of LEAVE_SIGNALS) if (signal === end.signal) process.kill(process.pid, signal);
 }
+
+/** This process's variables, as another account's CLI is to see them. */
+export function environmentWith({ set, unset }: { set: Record<string, string>; unset: string[] }): NodeJS.ProcessEnv {
+  return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !unset.includes(name))), ...set };
+}

@@ -4,6 +4,7 @@ import { TASK_STATUSES } from './task-status.ts';
 import { Message, StepState } from './task.ts';
 import { Usage } from './usage.ts';
 import { Verdict } from './verdict.ts';
+import type { QuotaWindow } from './quota.ts';
 
 const id = z.string().describe('Events with one id make one item of the transcript');
 const parent = z.string().optional().describe('The id of the tool call whose subagent this came from');
@@ -42,7 +43,9 @@ export const TaskEvent = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('plan'), items: z.array(PlanItem) }),
   z.object({ type: z.literal('image'), file: z.string(), parent }),
-  z.object({ type: z.literal('usage'), usage: Usage }).describe('Used since the previous usage event'),
+  z
+    .object({ type: z.literal('usage'), usage: Usage, model: z.string().optional() })
+    .describe('Used since the previous usage event'),
   z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),
   z.object({ type: z.literal('unknown'), text: z.string() }).describe('A line that no mapper understood'),
   Message.extend({ type: z.literal('message') }),
@@ -76,4 +79,5 @@ export type Image = z.infer<typeof Image>;
 /** What a backend may emit. An image comes with its bytes, which the engine moves to a file. */
 export type AgentEvent =
   | EventOf<'text' | 'thinking' | 'tool' | 'output' | 'result' | 'plan' | 'usage' | 'notice' | 'unknown'>
-  | { type: 'image'; image: Image; parent?: string };
+  | { type: 'image'; image: Image; parent?: string }
+  | { type: 'quota'; windows: QuotaWindow[] };

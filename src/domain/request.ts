@@ -13,9 +13,10 @@ export const Ask = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('question'), questions: z.array(Question).min(1) }),
   z.object({
     kind: z.literal('approval'),
-    action: z.enum(['command', 'edit', 'plan', 'commit', 'tool']),
+    action: z.enum(['command', 'edit', 'plan', 'commit', 'budget', 'tool']),
     subject: z.string().describe('The command, path, commit message or tool name, in full'),
     detail: z.string().optional(),
+    allowance: z.object({ key: z.string(), amount: z.number() }).optional().describe('What a yes to a budget gives'),
   }),
 ]);
 export type Ask = z.infer<typeof Ask>;

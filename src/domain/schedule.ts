@@ -20,6 +20,10 @@ export interface Schedule {
 
 export const WAITING_FOR_MEMORY = 'Waiting for the machine to have memory free';
 
+export function byQueueOrder(a: Candidate, b: Candidate): number {
+  return b.priority - a.priority || Date.parse(a.queuedAt) - Date.parse(b.queuedAt);
+}
+
 /** Picks what starts now: by priority, then by arrival. A task that cannot start holds up no other. */
 export function schedule(tasks: readonly Candidate[], capacity: Capacity): Schedule {
   const running = tasks.filter(({ status }) => status === 'running');
@@ -46,9 +50,7 @@ export function schedule(tasks: readonly Candidate[], capacity: Capacity): Sched
 
   const plan: Schedule = { start: [], reasons: new Map() };
   const queued = tasks.filter(({ status }) => status === 'queued');
-  for (const task of queued.toSorted(
-    (a, b) => b.priority - a.priority || Date.parse(a.queuedAt) - Date.parse(b.queuedAt),
-  )) {
+  for (const task of queued.toSorted(byQueueOrder)) {
     const reason = obstacle(task);
     if (reason !== null) {
       plan.reasons.set(task.id, reason);

@@ -1,7 +1,8 @@
 import { addressee, checksJudging } from './next-step.ts';
 import { answerAsMessage } from './prompts.ts';
 import type { Message, StepState, TaskRecord } from './task.ts';
-import type { AgentStep, Step } from './workflow.ts';
+import { withRoutes, type Step } from './workflow.ts';
+import type { Route } from './route.ts';
 
 export interface CheckOutcome {
   /** null when it was killed or ran out of time. */
@@ -10,8 +11,6 @@ export interface CheckOutcome {
   /** What to tell the agent, should the failure go back to one. */
   feedback: Message;
 }
-
-export type Route = Pick<AgentStep, 'backend' | 'model' | 'effort'>;
 
 export function freshStep(step: Step): StepState {
   const route = step.kind === 'agent' ? step : { backend: null, model: null };
@@ -22,6 +21,7 @@ export function freshStep(step: Step): StepState {
     status: 'pending',
     backend: route.backend,
     model: route.model,
+    account: null,
     runs: 0,
     retries: 0,
     session: null,
@@ -90,14 +90,19 @@ export function goOn(task: TaskRecord): TaskRecord {
 }
 
 /** A session belongs to its backend, so on another one the step starts anew, from its prompt and a handoff. */
-export function reroute(task: TaskRecord, index: number, route: Route): TaskRecord {
-  const { backend, model } = route;
-  const plan = task.plan.map((step, at) => (at === index ? { ...step, ...route } : step));
-  const routed = withStep({ ...task, plan }, index, { backend, model });
+export function takeRoute(task: TaskRecord, index: number, { backend, account, model }: Route): TaskRecord {
+  const routed = withStep(task, index, { backend, account, model });
   if (backend === task.steps[index]?.backend) return routed;
   const turn = task.turn?.step === index ? { ...task.turn, brief: true } : task.turn;
   const moved = withStep({ ...routed, turn }, index, { session: null, bookmark: null });
   return { ...moved, backend: moved.steps.find(({ kind }) => kind === 'agent')?.backend ?? task.backend };
+}
+
+export function replaceRoutes(task: TaskRecord, index: number, routes: Route[]): TaskRecord {
+  return {
+    ...task,
+    plan: task.plan.map((step, at) => (at === index && step.kind === 'agent' ? withRoutes(step, routes) : step)),
+  };
 }
 
 function reopen(task: TaskRecord, indexes: readonly number[]): TaskRecord {

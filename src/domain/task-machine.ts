@@ -5,14 +5,15 @@ import {
   endCheck,
   followUp,
   goOn,
-  reroute,
+  replaceRoutes,
+  takeRoute,
   startStep,
   withStep,
   type CheckOutcome,
-  type Route,
 } from './step-machine.ts';
 import { isSettled, type TaskStatus } from './task-status.ts';
 import type { Hold, Message, StepState, TaskRecord } from './task.ts';
+import type { Route } from './route.ts';
 
 /** A task that the engine has died under this often, with no step ending in between, is not started again unasked. */
 export const MAX_CRASHES = 3;
@@ -42,7 +43,8 @@ export type Change =
   | { type: 'released' }
   | { type: 'interrupted'; crashed: boolean }
   | { type: 'settled'; status: Exclude<TaskStatus, 'queued' | 'running' | 'waiting'>; error?: string }
-  | { type: 'rerouted'; step: number; route: Route }
+  | { type: 'rerouted'; step: number; routes: Route[] }
+  | { type: 'routed'; step: number; route: Route }
   | { type: 'continued' }
   | { type: 'rewound'; steps: StepState[]; reason: string };
 
@@ -78,7 +80,7 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
     case 'asked':
       return reconsider({ ...task, requests: [...task.requests, change.request] });
     case 'answered':
-      return reconsider({ ...task, requests: answer(task, change.id, change.answer) });
+      return actOnBudgetAnswer(reconsider({ ...task, requests: answer(task, change.id, change.answer) }), now);
     case 'request-closed':
       return reconsider(closeRequest(task, change.id));
     case 'turn-ended':
@@ -94,7 +96,9 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
     case 'settled':
       return settle(task, change.status, change.error ?? null, now);
     case 'rerouted':
-      return reroute(task, change.step, change.route);
+      return replaceRoutes(task, change.step, change.routes);
+    case 'routed':
+      return takeRoute(task, change.step, change.route);
     case 'continued':
       if (!isSettled(task.status)) return task;
       return { ...goOn(task), ...AFRESH, status: 'queued', queuedAt: now, settledAt: null };
@@ -133,6 +137,17 @@ function closeRequest(task: TaskRecord, id: string): TaskRecord {
   const kept = ask?.kind === 'question' && given ? [answerAsMessage(id, ask, given)] : [];
   const turn = task.turn && { ...task.turn, messages: [...task.turn.messages, ...kept] };
   return { ...task, turn, requests: task.requests.filter((request) => request.id !== id) };
+}
+
+/** A budget is the engine's own question, so no agent is waiting to hear the answer. A no ends the task. */
+function actOnBudgetAnswer(task: TaskRecord, now: string): TaskRecord {
+  for (const { id, ask, answer: given } of task.requests) {
+    if (ask.kind !== 'approval' || !ask.allowance || given?.kind !== 'approval') continue;
+    const closed = closeRequest(task, id);
+    if (!given.allow) return settle(closed, 'cancelled', null, now);
+    return { ...closed, allowances: { ...task.allowances, [ask.allowance.key]: ask.allowance.amount } };
+  }
+  return task;
 }
 
 /** A task waits exactly while something is unanswered or holds it. After that it needs a slot again. */

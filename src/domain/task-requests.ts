@@ -15,6 +15,11 @@ export const Shell = z.record(z.string(), z.string()).describe("The variables of
 export const ProjectName = z.string().min(1).describe("A project's id or absolute path; by default the latest one");
 export const IdempotencyKey = z.string().min(1).max(128).describe('A repeat with the same key changes nothing');
 
+const AccountNames = z
+  .array(z.string().min(1).max(240))
+  .max(16)
+  .describe('The accounts or pools that may run it, and no others');
+
 export const NewTask = z.strictObject({
   prompt: Prose.describe('What to do'),
   project: ProjectName.optional(),
@@ -23,6 +28,11 @@ export const NewTask = z.strictObject({
   backend: z.string().optional().describe('The agent for steps that name none'),
   model: z.string().max(200).optional().describe('The model for steps that name none'),
   effort: z.string().max(40).optional().describe('The reasoning effort for steps that name none'),
+  account: AccountNames.optional(),
+  budget: z
+    .union([z.number(), z.string()])
+    .optional()
+    .describe('Stop and ask at this many dollars, or at "500k tokens"'),
   base: z.string().optional().describe('The branch or commit to start from'),
   worktree: z.boolean().optional().describe("Whether it gets a worktree, or runs in the user's own checkout"),
   withChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes"),
@@ -46,6 +56,7 @@ export type TaskChangeRequest = z.infer<typeof TaskChangeRequest>;
 export const GoOn = TaskChangeRequest.extend({
   backend: z.string().optional().describe("Move a settled task's agent step to this backend, with a handoff"),
   model: z.string().max(200).optional().describe("Move a settled task's agent step to this model"),
+  account: AccountNames.optional(),
 });
 export type GoOn = z.infer<typeof GoOn>;
 

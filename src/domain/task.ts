@@ -27,6 +27,7 @@ export const StepState = z.object({
   status: z.enum(['pending', 'running', 'passed', 'failed']),
   backend: z.string().nullable(),
   model: z.string().nullable(),
+  account: z.string().nullable().default(null).describe('The label of the account that last ran it'),
   runs: z.int(),
   retries: z.int().describe('How often this check has sent the work back'),
   session: SessionRef.nullable(),
@@ -51,6 +52,7 @@ export type Turn = z.infer<typeof Turn>;
 export const Hold = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('timer'), until: z.iso.datetime() }),
   z.object({ kind: z.literal('secret'), names: z.array(z.string()) }),
+  z.object({ kind: z.literal('account'), until: z.iso.datetime().nullable() }).describe('For quota or a free turn'),
   z.object({ kind: z.literal('set-aside') }),
 ]);
 export type Hold = z.infer<typeof Hold>;
@@ -107,6 +109,12 @@ export const TaskRecord = z.object({
   changes: ChangeCount.nullable(),
   port: z.int().nullable().describe('The first of its own ports'),
   usage: Usage,
+  estimatedUsd: z.number().default(0).describe('At list prices, the tokens that no backend has put a cost on'),
+  budget: z
+    .object({ amount: z.number(), unit: z.enum(['usd', 'tokens']) })
+    .nullable()
+    .default(null),
+  allowances: z.record(z.string(), z.number()).default({}).describe('The budgets that the user has raised for it'),
   steps: z.array(StepState),
   requests: z.array(Request),
   hold: Hold.nullable(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { VerdictRole } from './verdict.ts';
+import { OWN_LOGIN, Route } from './route.ts';
 
 const stepFields = { id: z.string(), name: z.string() };
 
@@ -12,6 +13,8 @@ export const AgentStep = z.object({
   backend: z.string().nullable(),
   model: z.string().nullable(),
   effort: z.string().nullable(),
+  accounts: z.array(z.string()).optional().describe('As the workflow names them'),
+  routes: z.array(Route).min(1).optional().describe('In a task: all that may run it'),
   allowedTools: z.array(z.string()).nullable().describe('null allows every tool'),
   bashAllowlist: z.array(z.string()).describe('Command prefixes; an empty list leaves the shell open'),
   timeoutMs: z.number().nullable().optional().describe('Absent: the turnTimeout setting applies'),
@@ -59,4 +62,14 @@ export type Skill = z.infer<typeof Skill>;
 
 export function isReadOnly({ allowedTools }: Pick<AgentStep, 'allowedTools'>): boolean {
   return allowedTools !== null && !allowedTools.includes('Edit') && !allowedTools.includes('Write');
+}
+
+export function routesOf({ routes, backend, model, effort }: AgentStep, taskBackend: string): Route[] {
+  return routes ?? [{ backend: backend ?? taskBackend, account: OWN_LOGIN, model, effort }];
+}
+
+/** The step with these routes, shown as on the first of them. */
+export function withRoutes(step: AgentStep, routes: Route[]): AgentStep {
+  const { backend, model, effort } = routes[0] ?? step;
+  return { ...step, backend, model, effort, routes };
 }

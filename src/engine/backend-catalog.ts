@@ -10,6 +10,7 @@ import { launch } from '../system/launcher.ts';
 import { requirePinned } from './pinned-executables.ts';
 import type { Project } from './projects/project.ts';
 import { isShared, type Shell } from './projects/shell.ts';
+import type { QuotaWindow } from '../domain/quota.ts';
 
 const REMEMBER_MS = 5 * 60_000;
 const ASK_TIMEOUT_MS = 20_000;
@@ -62,6 +63,22 @@ export class BackendCatalog {
     await requirePinned(backend, findExecutable(backend, settings, project.shell.variables), settings);
     const driver = await backend.load();
     return ask(this.#models, backend, settings, project.shell, (context) => driver.models(context));
+  }
+
+  /** Asks anew, as these variables' account. A CLI that cannot tell its quota leaves it unknown. */
+  async inquire(
+    backend: Backend,
+    settings: Settings,
+    variables: Environment,
+  ): Promise<{ login: Login; windows: QuotaWindow[] }> {
+    await requirePinned(backend, findExecutable(backend, settings, variables), settings);
+    const driver = await backend.load();
+    this.#logins.clear();
+    this.#models.clear();
+    return ask(new Map(), backend, settings, { variables, missing: [] }, async (context) => {
+      const [login, windows = []] = await Promise.all([driver.probe(context), driver.quota?.(context).catch(() => [])]);
+      return { login, windows };
+    });
   }
 
   async #status(backend: Backend, settings: Settings, shell: Shell): Promise<BackendStatus> {

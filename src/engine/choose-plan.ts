@@ -1,24 +1,19 @@
 import { DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
 import type { NewTask } from '../domain/task-requests.ts';
 import type { TaskRecord } from '../domain/task.ts';
-import type { AgentStep, Step } from '../domain/workflow.ts';
-import type { Settings } from '../kit/settings/table.ts';
+import { withRoutes, type AgentStep, type Step } from '../domain/workflow.ts';
 import { DEFAULT_WORKFLOW_NAME } from '../kit/workflows/catalog.ts';
 import type { ProjectKit } from './projects/project-kit.ts';
+import { SkeinError } from '../domain/errors.ts';
+import { OWN_LOGIN } from '../domain/route.ts';
+import type { Accounts } from './routes/accounts.ts';
+import { resolveListed, routesOver } from './routes/step-routes.ts';
 
 type Plan = Pick<TaskRecord, 'workflow' | 'backend' | 'plan'>;
 
-/** null leaves the choice to the agent's own settings. */
-export function modelFor(
-  { models, modelsLocked }: Settings,
-  backend: string,
-  wanted: string | null | undefined,
-): string | null {
-  return modelsLocked ? null : (wanted ?? models[backend] ?? null);
-}
-
 /** The workflow with each agent step's route filled in, so that no later change of a file alters the task. */
 export async function choosePlan(
+  accounts: Accounts,
   kit: ProjectKit,
   wanted: NewTask,
   defaultBackend: () => Promise<string>,
@@ -27,7 +22,12 @@ export async function choosePlan(
   const name = wanted.workflow ?? settings.workflow ?? DEFAULT_WORKFLOW_NAME;
   const named = await kit.workflow(name);
   const agents = named.steps.filter((step) => step.kind === 'agent');
-  const chosen = wanted.backend === undefined ? null : findBackend(wanted.backend.toLowerCase()).id;
+  const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase()).id;
+  const ofTask = resolveListed(accounts, settings, wanted.account ?? [], asked);
+  if (asked && ofTask.length > 0 && !ofTask.some(({ account }) => account.backend === asked)) {
+    throw new SkeinError('invalid', `None of those accounts is one of ${asked}`);
+  }
+  const chosen = asked ?? ofTask[0]?.account.backend;
   const needsDefault = agents.some((step) => step.backend === null);
   const backend = settings.dryRun
     ? DEMO_BACKEND_ID
@@ -36,12 +36,17 @@ export async function choosePlan(
   const workflow = (named.file === null && name === DEFAULT_WORKFLOW_NAME && findBackend(backend).ownWorkflow) || named;
 
   const route = (step: AgentStep): AgentStep => {
-    const own = findBackend((!settings.dryRun && step.backend) || backend).id;
-    // A model's name means something only to the backend that it was chosen for.
-    const ofStep = own === (step.backend ?? own) ? step : null;
-    const ofTask = own === backend ? wanted : null;
-    const model = modelFor(settings, own, ofStep?.model ?? ofTask?.model);
-    return { ...step, backend: own, model, effort: ofStep?.effort ?? ofTask?.effort ?? null };
+    if (settings.dryRun) return withRoutes(step, [{ backend, account: OWN_LOGIN, model: null, effort: null }]);
+    const ofStep = resolveListed(accounts, settings, step.accounts ?? [], step.backend ?? undefined);
+    const own = findBackend(step.backend ?? ofStep[0]?.account.backend ?? backend).id;
+    // A step that names its backend is never moved off it by the task's list.
+    const listed =
+      ofStep.length > 0 ? ofStep : ofTask.filter(({ account }) => step.backend === null || account.backend === own);
+    const preferences = [
+      { ...step, backend: own },
+      { ...wanted, backend },
+    ];
+    return withRoutes(step, routesOver(accounts, settings, { backend: own, listed, preferences }));
   };
   return {
     workflow: workflow.name,

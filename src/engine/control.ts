@@ -11,11 +11,13 @@ import type { GoOn, TaskChangeRequest } from '../domain/task-requests.ts';
 import { isSettled } from '../domain/task-status.ts';
 import type { Task, TaskRecord } from '../domain/task.ts';
 import type { Redactor } from '../system/redaction.ts';
-import { modelFor } from './choose-plan.ts';
 import type { Core } from './core.ts';
 import { openTaskFiles } from './history/task-files.ts';
 import type { Queue } from './queue.ts';
 import { carryOut, requireOutOfTrash, requireSettled } from './tasks/change-request.ts';
+import { accountId } from '../domain/route.ts';
+import { routesOf } from '../domain/workflow.ts';
+import { resolveListed, routesOver } from './routes/step-routes.ts';
 
 const MAX_WAITING_MESSAGES = 100;
 
@@ -129,16 +131,23 @@ export class Control {
   }
 
   #rerouting(task: TaskRecord, wanted: GoOn): Change[] {
-    if (wanted.backend === undefined && wanted.model === undefined) return [];
-    requireSettled(task, 'move');
-    const index = addressee(task) ?? task.plan.findIndex(({ kind }) => kind === 'agent');
+    if ((wanted.backend ?? wanted.model ?? wanted.account) === undefined) return [];
+    if (task.hold?.kind !== 'account') requireSettled(task, 'move');
+    const index = (task.hold ? nextStep(task) : addressee(task)) ?? task.plan.findIndex(({ kind }) => kind === 'agent');
     const step = task.plan[index];
     if (step?.kind !== 'agent') throw new SkeinError('conflict', `Task ${task.id} has no agent step`);
-    const backend = findBackend(wanted.backend?.toLowerCase() ?? step.backend ?? task.backend).id;
-    const project = this.#core.projects.get(task.project);
-    const kept = backend === step.backend ? step : null;
-    const model = modelFor(project.kit().settings, backend, wanted.model ?? kept?.model);
-    return [{ type: 'rerouted', step: index, route: { backend, model, effort: kept?.effort ?? null } }];
+    const { accounts, projects } = this.#core;
+    const { settings } = projects.get(task.project).kit();
+    const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase()).id;
+    const current = routesOf(step, task.backend).filter((route) => (asked ?? route.backend) === route.backend);
+    const listed = resolveListed(accounts, settings, wanted.account ?? current.map(accountId), asked);
+    const backend = asked ?? listed[0]?.account.backend ?? task.backend;
+    const routes = routesOver(accounts, settings, {
+      backend,
+      listed,
+      preferences: [{ ...wanted, backend }, ...current],
+    });
+    return [{ type: 'rerouted', step: index, routes }];
   }
 
   #answered(task: TaskRecord, id: string, given: Answer): { change: Change; event: TaskEvent } {

@@ -4,6 +4,8 @@ import type { Log } from './log.ts';
 import type { Projects } from './projects/projects.ts';
 import type { Secrets } from './secrets.ts';
 import type { TaskBook } from './tasks/task-book.ts';
+import type { Accounts } from './routes/accounts.ts';
+import type { Ledger } from './spend/ledger.ts';
 
 /** The engine's state, which its parts act on. */
 export interface Core {
@@ -11,6 +13,8 @@ export interface Core {
   readonly tasks: TaskBook;
   readonly projects: Projects;
   readonly secrets: Secrets;
+  readonly accounts: Accounts;
+  readonly ledger: Ledger;
   /** By task id, so that requests for one task take effect one at a time. */
   readonly locks: KeyedMutex;
   readonly log: Log;

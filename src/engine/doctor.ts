@@ -82,16 +82,9 @@ function gitFinding(version: string | null): Finding {
 async function setPin(project: Project, id: string, pinned: boolean): Promise<void> {
   const backend = findBackend(id);
   const kit = project.kit();
-  const { [backend.id]: _old, ...pins } = kit.settings.pinnedExecutables;
-  if (pinned) {
-    const executable = findExecutable(backend, kit.settings, project.shell.variables);
-    if (executable === null) throw new SkeinError('invalid', `${backend.label} has no program here to pin`);
-    pins[backend.id] = await digestOf(executable);
-  }
-  const text = Object.entries(pins)
-    .map((pin) => pin.join('='))
-    .join(',');
-  await kit.writeSetting('user', 'pinnedExecutables', text || null);
+  const executable = pinned ? findExecutable(backend, kit.settings, project.shell.variables) : null;
+  if (pinned && executable === null) throw new SkeinError('invalid', `${backend.label} has no program here to pin`);
+  await kit.writeMapEntry('user', 'pinnedExecutables', backend.id, executable && (await digestOf(executable)));
 }
 
 function agentFinding(

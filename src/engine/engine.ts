@@ -25,6 +25,10 @@ import { Indexing } from './tasks/indexing.ts';
 import { TaskBook } from './tasks/task-book.ts';
 import { Troubles } from './troubles.ts';
 import { Upkeep } from './upkeep.ts';
+import { AccountDesk } from './routes/account-desk.ts';
+import { releaseWhenRoutesOpen } from './routes/account-holds.ts';
+import { Accounts } from './routes/accounts.ts';
+import { Ledger } from './spend/ledger.ts';
 
 export interface EngineOptions {
   home: StateFolder;
@@ -38,6 +42,7 @@ export interface EngineOptions {
 export interface Engine extends Core {
   readonly access: Access;
   readonly backends: BackendCatalog;
+  readonly accountDesk: AccountDesk;
   readonly queue: Queue;
   readonly intake: Intake;
   readonly control: Control;
@@ -57,7 +62,16 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   const access = new Access(home);
   const tasks = new TaskBook(home, log);
   const projects = new Projects(home, log);
-  const core: Core = { home, log, tasks, projects, secrets: new Secrets(access.token), locks: new KeyedMutex() };
+  const core: Core = {
+    home,
+    log,
+    tasks,
+    projects,
+    secrets: new Secrets(access.token),
+    accounts: new Accounts(home, log),
+    ledger: new Ledger(home),
+    locks: new KeyedMutex(),
+  };
   const { endStrays, endAll } = ownChildren(core);
   const indexing = new Indexing(tasks, log);
   const backends = new BackendCatalog();
@@ -67,6 +81,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   const upkeep = new Upkeep(core, shelves);
   const troubles = new Troubles(core, indexing, control);
   const holds = new Holds(core);
+  releaseWhenRoutesOpen(core);
 
   const report = (error: unknown): void => log('error', messageOf(error));
   const opened = folder === null ? null : projects.open(folder, ownEnvironment()).catch(report);
@@ -87,6 +102,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     shelves,
     troubles,
     intake: new Intake(core, { backends, disk: queue.disk, indexing }),
+    accountDesk: new AccountDesk(core, backends),
     history: new History(core),
     lifetime: new Lifetime(core, background),
     examine: async (project, options) => (await import('./doctor.ts')).examine(engine, project, options),

@@ -15,6 +15,7 @@ import type { DiskWatch } from './disk-watch.ts';
 import { asOf, checkpointOf } from './history/history.ts';
 import { narrowShell, type Shell } from './projects/shell.ts';
 import type { Indexing } from './tasks/indexing.ts';
+import { BUDGET_FORM, parseBudget } from '../domain/budget.ts';
 
 /** Far above what a person queues, and low enough that scheduling stays instant. */
 const MAX_UNSETTLED_TASKS = 2000;
@@ -66,9 +67,11 @@ export class Intake {
     if (ownRepository === null && wanted.base !== undefined) {
       throw new SkeinError('invalid', `A task that runs in place works on what is in ${folder}, so it takes no base`);
     }
+    const budget = wanted.budget === undefined ? settings.taskBudget : parseBudget(String(wanted.budget));
+    if (budget === undefined) throw new SkeinError('invalid', `budget: must be ${BUDGET_FORM}`);
     const withChanges = ownRepository !== null && wanted.withChanges === true;
     const [plan, base, workspaces] = await Promise.all([
-      choosePlan(kit, wanted, () => this.#parts.backends.choose(settings, shell)),
+      choosePlan(this.#core.accounts, kit, wanted, () => this.#parts.backends.choose(settings, shell)),
       ownRepository && resolveBase(ownRepository, wanted.base ?? (withChanges ? null : settings.baseBranch)),
       project.workspaces(),
     ]);
@@ -99,6 +102,7 @@ export class Intake {
         ...plan,
         priority: wanted.priority ?? 0,
         attended: wanted.attended ?? false,
+        budget,
         sandbox: wanted.sandbox ?? settings.sandbox,
         folder,
         branch: base && branchName(id, title),
@@ -168,6 +172,7 @@ export class Intake {
       base,
       seed: snapshot.commit,
       forkedFrom: parentId,
+      budget: parent.budget,
       steps: steps.map((step) => ({ ...asOf(step, { ownsSession: false }), retries: 0 })),
       inbox: [message],
       idempotencyKeys: idempotencyKey === undefined ? [] : [idempotencyKey],

@@ -10,10 +10,13 @@ import type { Core } from './core.ts';
 import { openTaskFiles } from './history/task-files.ts';
 import { requirePinned } from './pinned-executables.ts';
 import { requireOutOfTrash, requireSettled } from './tasks/change-request.ts';
+import { OWN_LOGIN } from '../domain/route.ts';
 
 export interface OwnCliCommand {
   argv: string[];
   cwd: string;
+  set: Record<string, string>;
+  unset: string[];
   changedConfig: string[];
 }
 
@@ -41,6 +44,7 @@ export async function ownCliCommand(core: Core, id: string): Promise<OwnCliComma
   if (executable === null) throw notInstalled(backend, project.shell.variables);
   await requirePinned(backend, executable, settings);
 
+  const account = core.accounts.resolve(`${backend.id}/${step.account ?? OWN_LOGIN}`);
   const files = await openTaskFiles(core, id);
   await core.locks.run(id, () => files.bringOut());
   const cwd = files.workspace.path;
@@ -48,7 +52,12 @@ export async function ownCliCommand(core: Core, id: string): Promise<OwnCliComma
   for (const { path } of task.worktree === null ? [] : cli.protectedInCheckout) {
     if (await differs(join(task.folder, path), join(cwd, path))) changedConfig.push(path);
   }
-  return { argv: [executable, ...cli.resumeArguments(step.session.id)], cwd, changedConfig };
+  return {
+    argv: [executable, ...cli.resumeArguments(step.session.id)],
+    cwd,
+    ...core.accounts.differenceFor(account, project.shell.variables),
+    changedConfig,
+  };
 }
 
 /** Ignored files count too, which git's own diff would pass over. What cannot be compared counts as changed. */

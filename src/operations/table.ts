@@ -4,11 +4,13 @@ import { MACHINE_OPERATIONS } from './machine.ts';
 import { PROJECT_OPERATIONS } from './projects.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 import { UNDO_OPERATIONS } from './undo.ts';
+import { ACCOUNT_OPERATIONS } from './accounts.ts';
 
 export const OPERATIONS = {
   ...MACHINE_OPERATIONS,
   ...PROJECT_OPERATIONS,
   ...CONFIG_OPERATIONS,
+  ...ACCOUNT_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
 };

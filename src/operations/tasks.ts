@@ -80,6 +80,8 @@ export const TASK_OPERATIONS = {
     output: z.object({
       argv: z.array(z.string()),
       cwd: z.string(),
+      set: z.record(z.string(), z.string()),
+      unset: z.array(z.string()),
       changedConfig: z.array(z.string()).describe("That CLI's project settings that differ from the user's checkout"),
     }),
     run: (engine, { id }) => engine.ownCliCommand(id),

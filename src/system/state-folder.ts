@@ -12,6 +12,8 @@ export class StateFolder {
   readonly index: string;
   readonly audit: string;
   readonly projects: string;
+  readonly accounts: string;
+  readonly usage: string;
   readonly leases: string;
   readonly placeholders: string;
 
@@ -24,6 +26,8 @@ export class StateFolder {
     this.index = join(this.path, 'index.sqlite');
     this.audit = join(this.path, 'audit.ndjson');
     this.projects = join(this.path, 'projects');
+    this.accounts = join(this.path, 'accounts');
+    this.usage = join(this.path, 'usage');
     this.leases = join(this.path, 'leases');
     this.placeholders = join(this.path, 'placeholders.ndjson');
   }

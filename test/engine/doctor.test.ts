@@ -48,7 +48,13 @@ test("a task opens in the agent's own CLI, but not unasked once it has changed t
   const skein = await serveScratch({ files: { '.gitignore': '.claude/settings.local.json' } });
   const { id, worktree, steps } = await skein.finish(fake({ say: 'Hello.' }));
   const argv = [skein.environment.SKEIN_CLAUDE_BIN, '--resume', steps[0].session.id];
-  expect(await skein.client.call('tasks.ownCli', { id })).toEqual({ argv, cwd: worktree, changedConfig: [] });
+  expect(await skein.client.call('tasks.ownCli', { id })).toEqual({
+    argv,
+    cwd: worktree,
+    set: {},
+    unset: [],
+    changedConfig: [],
+  });
   expect((await skein.command(['tasks', 'open', id])).code).toBe(0);
   await skein.client.call('tasks.send', {
     id,

@@ -62,6 +62,12 @@ export const claude: Backend = {
     command: 'claude',
     installCommand: 'npm install -g @anthropic-ai/claude-code',
     loginCommand: 'claude auth login',
+    accounts: {
+      homeVariable: 'CLAUDE_CONFIG_DIR',
+      switchesPayer: /^(?:CLAUDE_CODE_USE_(?:BEDROCK|VERTEX|FOUNDRY)|ANTHROPIC_PROFILE)$/,
+      loginArguments: ['auth', 'login'],
+      sessionFiles: (id) => [`projects/*/${id}.jsonl`, `projects/*/${id}/**`],
+    },
     testedVersion: '2.1.358',
     resumeArguments: (id) => ['--resume', id],
     configHome,

@@ -5,12 +5,15 @@ import { inquire, runCli, versionOf } from '../common/inquire.ts';
 import { parseJson, text, texts, wire, wires, type Wire } from '../common/wire.ts';
 import { dialect, STREAM_JSON } from './dialect.ts';
 import { prepare } from './protocol.ts';
+import type { QuotaWindow } from '../../domain/quota.ts';
+import { windowsOfUsage } from './quota.ts';
 
 const KEY_VARIABLES = ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'];
 const SUBSCRIPTION_METHODS = ['claude.ai', 'oauth_token'];
 const RUN_NOTHING = ['--strict-mcp-config', '--setting-sources', 'user', '--settings', '{"disableAllHooks":true}'];
+const NO_TURN = [...STREAM_JSON, ...RUN_NOTHING, '--no-session-persistence'];
 
-export const driver: Driver = { probe, models, open: (options) => new CliSession(options, prepare) };
+export const driver: Driver = { probe, models, quota, open: (options) => new CliSession(options, prepare) };
 
 async function probe(context: CliContext): Promise<Login> {
   const key = KEY_VARIABLES.find((name) => context.environment[name]);
@@ -43,8 +46,14 @@ function payer({ apiProvider, authMethod, subscriptionType, email }: Wire, key: 
     .join(' ');
 }
 
+function quota({ launch }: CliContext): Promise<QuotaWindow[]> {
+  return inquire(launch(NO_TURN), dialect, async (peer) =>
+    windowsOfUsage(await peer.call('get_usage', { skip_behaviors: true })),
+  );
+}
+
 function models({ launch }: CliContext): Promise<Model[]> {
-  return inquire(launch([...STREAM_JSON, ...RUN_NOTHING, '--no-session-persistence']), dialect, async (peer) =>
+  return inquire(launch(NO_TURN), dialect, async (peer) =>
     wires((await peer.call('initialize')).models).map((model) => ({
       id: text(model.value),
       label: text(model.displayName),

@@ -21,7 +21,10 @@ export function mapStreamEvent(state: ClaudeState, message: Wire): Mapped<Claude
     case 'message_delta': {
       const known = Object.entries(wire(event.usage)).filter(([, count]) => count !== null);
       const usage = usageOfReply({ ...state.reply.usage, ...Object.fromEntries(known) });
-      return { state: { ...state, reported: addUsage(state.reported, usage) }, events: usageEvents(usage, NO_USAGE) };
+      return {
+        state: { ...state, reported: addUsage(state.reported, usage) },
+        events: usageEvents(usage, NO_USAGE, state.model),
+      };
     }
     default:
       return { state, events: [] };

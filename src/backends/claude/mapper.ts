@@ -3,19 +3,13 @@ import { NO_USAGE } from '../../domain/usage.ts';
 import type { FailureCause, TurnEnd } from '../backend.ts';
 import { causeOfStatus } from '../common/turn-failure.ts';
 import { usageEvents } from '../common/usage.ts';
-import { amount, text, texts, unknownEvent, warning, wires, type Mapped, type Wire } from '../common/wire.ts';
+import { amount, text, texts, unknownEvent, warning, wire, wires, type Mapped, type Wire } from '../common/wire.ts';
 import { mapAssistant, mapStreamEvent, mapToolResults } from './map-content.ts';
 import type { ClaudeState } from './state.ts';
 import { usageOfResult } from './usage.ts';
+import { windowsOfEvent } from './quota.ts';
 
-const IRRELEVANT = new Set([
-  'auth_status',
-  'keep_alive',
-  'prompt_suggestion',
-  'rate_limit_event',
-  'tool_progress',
-  'tool_use_summary',
-]);
+const IRRELEVANT = new Set(['auth_status', 'keep_alive', 'prompt_suggestion', 'tool_progress', 'tool_use_summary']);
 
 export function mapMessage(state: ClaudeState, message: Wire): Mapped<ClaudeState> {
   switch (message.type) {
@@ -35,6 +29,8 @@ export function mapMessage(state: ClaudeState, message: Wire): Mapped<ClaudeStat
         events: [],
       };
     }
+    case 'rate_limit_event':
+      return { state, events: [{ type: 'quota', windows: windowsOfEvent(wire(message.rate_limit_info)) }] };
     case 'result':
       return mapResult(state, message);
     default:
@@ -45,7 +41,7 @@ export function mapMessage(state: ClaudeState, message: Wire): Mapped<ClaudeStat
 function afterSystemMessage(state: ClaudeState, message: Wire): ClaudeState {
   switch (message.subtype) {
     case 'init':
-      return { ...state, sessionId: text(message.session_id) };
+      return { ...state, sessionId: text(message.session_id), model: text(message.model) };
     case 'session_state_changed':
       return { ...state, busy: message.state !== 'idle' };
     case 'background_tasks_changed':
@@ -87,7 +83,7 @@ function mapResult(state: ClaudeState, result: Wire): Mapped<ClaudeState> {
     },
     events: [
       ...state.streamed.map((block) => ({ ...block, text: '' })),
-      ...usageEvents(usageOfResult(result, state.totalCost), state.reported),
+      ...usageEvents(usageOfResult(result, state.totalCost), state.reported, state.model),
     ],
   };
 }

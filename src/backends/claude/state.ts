@@ -9,6 +9,7 @@ export interface StreamedBlock {
 
 export interface ClaudeState {
   readonly sessionId: string;
+  readonly model: string;
   /** The model reply that is streaming, and its blocks whose whole copy is still to come. */
   readonly reply: { readonly id: string; readonly usage: Wire };
   readonly streamed: readonly StreamedBlock[];
@@ -31,6 +32,7 @@ export interface ClaudeState {
 export function initialState(resumed: boolean): ClaudeState {
   return {
     sessionId: '',
+    model: '',
     reply: { id: '', usage: {} },
     streamed: [],
     planCalls: [],

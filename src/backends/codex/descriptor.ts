@@ -25,6 +25,11 @@ export const codex: Backend = {
     command: 'codex',
     installCommand: 'npm install -g @openai/codex',
     loginCommand: 'codex login',
+    accounts: {
+      homeVariable: 'CODEX_HOME',
+      loginArguments: ['login'],
+      sessionFiles: (id) => [`sessions/*/*/*/rollout-*-${id}*.jsonl`],
+    },
     testedVersion: '0.177.4',
     resumeArguments: (id) => ['resume', id],
     configHome,

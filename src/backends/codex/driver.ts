@@ -4,12 +4,14 @@ import { inquire, runCli, versionOf } from '../common/inquire.ts';
 import { text, texts, wire, wires, type Wire } from '../common/wire.ts';
 import { appServer, dialect, shakeHands } from './dialect.ts';
 import { prepare } from './protocol.ts';
+import type { QuotaWindow } from '../../domain/quota.ts';
+import { windowsOf } from './quota.ts';
 
 const MAX_MODELS = 200;
 const KEY_IS_NO_LOGIN =
   'OPENAI_API_KEY is set, but Codex needs a login. Run: printenv OPENAI_API_KEY | codex login --with-api-key';
 
-export const driver: Driver = { probe, models, open: (options) => new CliSession(options, prepare) };
+export const driver: Driver = { probe, models, quota, open: (options) => new CliSession(options, prepare) };
 
 function callOnce({ launch }: CliContext, method: string, params: object): Promise<Wire> {
   return inquire(launch(appServer()), dialect, async (peer) => {
@@ -44,6 +46,10 @@ async function storedLogin(context: CliContext): Promise<string | null> {
   const { code, stderr } = await runCli(context, ['login', 'status']);
   if (code !== 0) return null;
   return stderr.includes('ChatGPT') ? 'ChatGPT subscription' : 'API key';
+}
+
+async function quota(context: CliContext): Promise<QuotaWindow[]> {
+  return windowsOf(wire((await callOnce(context, 'account/rateLimits/read', {})).rateLimits));
 }
 
 async function models(context: CliContext): Promise<Model[]> {

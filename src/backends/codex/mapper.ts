@@ -6,6 +6,7 @@ import { usageEvents } from '../common/usage.ts';
 import { amount, text, unknownEvent, warning, wire, wires, type Mapped, type Wire } from '../common/wire.ts';
 import { mapDelta, mapItemCompleted, mapItemStarted } from './map-items.ts';
 import { withEntry, type CodexState } from './state.ts';
+import { windowsOf } from './quota.ts';
 
 /** Families of notifications, of which the mapper picks out the few that belong in a transcript. */
 const KNOWN_FAMILY =
@@ -28,6 +29,8 @@ export function mapMessage(state: CodexState, message: Wire): Mapped<CodexState>
       return mapItemCompleted(state, params);
     case 'thread/tokenUsage/updated':
       return mapUsage(state, params);
+    case 'thread/started':
+      return { state: { ...state, model: state.model || text(wire(params.thread).model) }, events: [] };
     case 'turn/started': {
       const running = withEntry(state.running, text(params.threadId), text(wire(params.turn).id));
       return { state: { ...state, running }, events: [] };
@@ -50,6 +53,10 @@ function statelessEvents(message: Wire, fromRoot: boolean): AgentEvent[] {
     case 'error':
       // The root's last error is reported by the end of its turn.
       return fromRoot && params.willRetry !== true ? [] : [warning(text(wire(params.error).message))];
+    case 'account/rateLimits/updated': {
+      const windows = windowsOf(wire(params.rateLimits));
+      return windows.length > 0 ? [{ type: 'quota', windows }] : [];
+    }
     case 'warning':
       return [warning(text(params.message))];
     case 'mcpServer/startupStatus/updated':
@@ -69,9 +76,12 @@ function mapUsage(state: CodexState, { threadId, turnId, tokenUsage }: Wire): Ma
   const total = toUsage(wire(wire(tokenUsage).total));
   const before = state.totals.get(thread);
   const next = { ...state, totals: withEntry(state.totals, thread, total) };
-  if (before) return { state: next, events: usageEvents(total, before) };
+  if (before) return { state: next, events: usageEvents(total, before, state.model) };
   const replayed = state.running.get(thread) !== turnId;
-  return { state: next, events: replayed ? [] : usageEvents(toUsage(wire(wire(tokenUsage).last)), NO_USAGE) };
+  return {
+    state: next,
+    events: replayed ? [] : usageEvents(toUsage(wire(wire(tokenUsage).last)), NO_USAGE, state.model),
+  };
 }
 
 function toUsage(tokens: Wire): Usage {

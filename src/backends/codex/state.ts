@@ -4,6 +4,7 @@ import type { TurnEnd } from '../backend.ts';
 /** A subagent is a thread of its own, so most of this is kept by thread id. */
 export interface CodexState {
   readonly rootThread: string;
+  readonly model: string;
   /** The turn that each busy thread is in; empty for a subagent that is about to start one. */
   readonly running: ReadonlyMap<string, string>;
   /** The tool call that started each subagent. */
@@ -17,6 +18,7 @@ export interface CodexState {
 
 export const INITIAL_STATE: CodexState = {
   rootThread: '',
+  model: '',
   running: new Map(),
   parents: new Map(),
   totals: new Map(),

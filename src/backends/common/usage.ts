@@ -3,7 +3,7 @@ import type { Usage } from '../../domain/usage.ts';
 import { amount } from './wire.ts';
 
 /** The event for the tokens of `total` that are not yet `reported`, with the cost of `total`. None if that is nothing. */
-export function usageEvents(total: Usage, reported: Usage): AgentEvent[] {
+export function usageEvents(total: Usage, reported: Usage, model = ''): AgentEvent[] {
   const usage: Usage = {
     inputTokens: amount(total.inputTokens - reported.inputTokens),
     outputTokens: amount(total.outputTokens - reported.outputTokens),
@@ -11,5 +11,5 @@ export function usageEvents(total: Usage, reported: Usage): AgentEvent[] {
     cacheWriteTokens: amount(total.cacheWriteTokens - reported.cacheWriteTokens),
     costUsd: total.costUsd,
   };
-  return Object.values(usage).some(Boolean) ? [{ type: 'usage', usage }] : [];
+  return Object.values(usage).some(Boolean) ? [{ type: 'usage', usage, ...(model && { model }) }] : [];
 }

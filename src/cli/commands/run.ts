@@ -18,6 +18,8 @@ const FLAGS: Record<keyof Chosen, string> = {
   backend: '-b, --backend <name>',
   model: '-m, --model <name>',
   effort: '--effort <level>',
+  account: '-a, --account <name>',
+  budget: '--budget <amount>',
   base: '--base <ref>',
   worktree: '--worktree',
   withChanges: '--with-changes',
@@ -34,6 +36,7 @@ export async function define(program: Command, invocation: Invocation): Promise<
     .addArgument(new Argument('<prompt>', 'What to do; - reads it from standard input'));
   for (const [field, flags] of Object.entries(FLAGS)) {
     const option = new Option(flags, help[field]);
+    if (field === 'account') option.argParser((name, earlier: string[] = []) => [...earlier, name]);
     command.addOption(flags.endsWith('<number>') ? option.argParser(parseInteger) : option);
   }
   command

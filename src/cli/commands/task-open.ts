@@ -1,6 +1,6 @@
 import { requireConsent } from '../consent.ts';
 import type { Deriver } from '../derive.ts';
-import { endAs, runInForeground } from '../foreground.ts';
+import { endAs, environmentWith, runInForeground } from '../foreground.ts';
 import type { Invocation } from '../invocation.ts';
 import { report } from '../terminal/output.ts';
 
@@ -16,6 +16,6 @@ export function defineOpen(tasks: Deriver, invocation: Invocation): void {
         const question = `This worktree's ${command.changedConfig.join(' and ')} is not what your checkout has, and can make the CLI run programs. Open it anyway?`;
         await requireConsent(invocation, open.command.opts<{ yes?: true }>().yes, question);
       }
-      endAs(await runInForeground(command.argv, { cwd: command.cwd }, invocation));
+      endAs(await runInForeground(command.argv, { cwd: command.cwd, env: environmentWith(command) }, invocation));
     });
 }

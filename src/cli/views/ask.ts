@@ -7,7 +7,9 @@ export function describeAsk(ask: Ask): string[] {
   const mark = paint('yellow', '?');
   if (ask.kind === 'approval') {
     return [
-      `${mark} The agent asks you to approve this ${ask.action}:`,
+      ask.action === 'budget'
+        ? `${mark} A budget has been reached:`
+        : `${mark} The agent asks you to approve this ${ask.action}:`,
       indent(paint('bold', asText(ask.subject))),
       ...(ask.detail ? [indent(asText(ask.detail))] : []),
     ];

@@ -12,6 +12,7 @@ import { findSkill } from '../../kit/skills/find.ts';
 import { didYouMean, quoted } from '../../kit/text/suggest.ts';
 import { findWorkflow, loadWorkflows } from '../../kit/workflows/catalog.ts';
 import type { Environment } from '../../system/child.ts';
+import { readSkeinFile } from '../../kit/settings/file-layers.ts';
 
 /** What the user has written for one project, as one shell sees it. Each part is read once, when first needed. */
 export class ProjectKit {
@@ -53,6 +54,21 @@ export class ProjectKit {
     const { writeSetting } = await import('../../kit/settings/write.ts');
     writeSetting({ file: settingsFile(scope, { home: this.#home, root: this.#project.root }), scope, key, text });
     this.#resolved = undefined;
+  }
+
+  /** Sets one entry of a map, or with null removes it, and keeps the other entries of that file alone. */
+  async writeMapEntry(
+    scope: Scope,
+    key: 'defaultAccounts' | 'pinnedExecutables' | 'models',
+    name: string,
+    value: string | null,
+  ): Promise<void> {
+    const { entries } = readSkeinFile(settingsFile(scope, { home: this.#home, root: this.#project.root }), scope);
+    const written = entries.find((entry) => entry.key === key)?.value;
+    const pairs = Object.entries({ ...(written instanceof Object && written), [name]: value }).filter(
+      ([, kept]) => kept !== null,
+    );
+    await this.writeSetting(scope, key, pairs.map((pair) => pair.join('=')).join(',') || null);
   }
 
   skills(): ReturnType<typeof loadSkills> {

@@ -10,14 +10,25 @@ import { openSession, type StepSession } from './open-session.ts';
 import type { RunContext } from './run-context.ts';
 import { Questions, retitle } from './task-tools.ts';
 import { messageInput, turnInput } from './turn-input.ts';
+import type { AccountRecord } from '../../domain/account.ts';
+import { afterRefusal, afterSuccess, type Quota } from '../../domain/quota.ts';
+import { OWN_LOGIN } from '../../domain/route.ts';
+import { idOf } from '../routes/accounts.ts';
 
 const MAX_WAKE_UPS = 40;
 const MAX_RETRIES_AFTER_SLEEP = 3;
 
 /** Runs an agent step's turns until the step is over. Returns why the task has failed, or null if it goes on. */
-export async function runAgentStep(context: RunContext, index: number, step: AgentStep): Promise<string | null> {
+export async function runAgentStep(
+  context: RunContext,
+  index: number,
+  step: AgentStep,
+  account: AccountRecord,
+): Promise<string | null> {
   const { run, files } = context;
-  const backend = findBackend(step.backend ?? context.task().backend);
+  const backend = findBackend(account.backend);
+  const noteQuota = (update: (quota: Quota) => Quota): void =>
+    context.core.accounts.updateQuota(account, context.shell.variables, update);
   let open: StepSession | null = null;
   const close = async (): Promise<void> => {
     await open?.session.close();
@@ -34,6 +45,7 @@ export async function runAgentStep(context: RunContext, index: number, step: Age
       run.signal.throwIfAborted();
       if (end.outcome === 'completed') {
         open.keepId();
+        noteQuota(afterSuccess);
         const { markers, lastMessage } = context.reader.take();
         const pause = pauseFor(context, markers, open.takeMonitoring());
         // Nothing of a finished step may go on writing while its files are snapshotted and checked.
@@ -45,12 +57,18 @@ export async function runAgentStep(context: RunContext, index: number, step: Age
         context.notice('warning', `${backend.label} no longer has this step's session, so a new one takes over.`);
         context.change({ type: 'session-lost' });
         await close();
+      } else if (end.outcome === 'failed' && end.cause === 'quota') {
+        // The step is still to do, and gets the best of its routes again, or waits for one.
+        noteQuota((quota) => afterRefusal(quota, step.model, Date.now()));
+        context.notice('warning', `${idOf(account)} is at a limit: ${end.message}`);
+        context.change({ type: 'turn-broken' });
+        return null;
       } else if (slept && ++retries <= MAX_RETRIES_AFTER_SLEEP) {
         context.notice('info', 'The machine slept during this turn and the turn broke, so it is tried again.');
         context.change({ type: 'turn-broken' });
         await close();
       } else {
-        return describeFailure(backend, end);
+        return describeFailure(backend, account, end);
       }
       context.change({ type: 'step-started', step: index });
     }
@@ -133,7 +151,12 @@ async function endTurn(
   });
 }
 
-function describeFailure({ label, cli }: Backend, end: Exclude<TurnEnd, { outcome: 'completed' }>): string {
+function describeFailure(
+  { label, cli }: Backend,
+  account: AccountRecord,
+  end: Exclude<TurnEnd, { outcome: 'completed' }>,
+): string {
   if (end.outcome === 'interrupted') return `${label} was interrupted`;
-  return end.cause === 'auth' && cli ? `${end.message}\nTo log in: ${cli.loginCommand}` : end.message;
+  const login = account.label === OWN_LOGIN ? cli?.loginCommand : `skein accounts login ${idOf(account)}`;
+  return end.cause === 'auth' && login ? `${end.message}\nTo log in: ${login}` : end.message;
 }

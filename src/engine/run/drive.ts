@@ -2,7 +2,7 @@ import { findBackend } from '../../backends/registry.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { nextStep } from '../../domain/next-step.ts';
 import type { Change } from '../../domain/task-machine.ts';
-import type { Step } from '../../domain/workflow.ts';
+import { routesOf, withRoutes, type AgentStep, type CheckStep, type Step } from '../../domain/workflow.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
 import { isPassedTo } from '../backend-catalog.ts';
 import type { Core } from '../core.ts';
@@ -12,8 +12,11 @@ import { runCheckStep } from './check-step.ts';
 import { prepare } from './prepare.ts';
 import { openRunContext, type RunContext } from './run-context.ts';
 import type { Halt, Run } from './run.ts';
+import { OWN_LOGIN } from '../../domain/route.ts';
+import { takeRoute } from '../routes/take-route.ts';
+import { askForMore, overrunIn } from '../spend/budgets.ts';
 
-type Ending = Halt | { kind: 'through' } | { kind: 'missing-secrets'; names: string[] };
+type Ending = Halt | { kind: 'through' };
 
 export interface DriveHooks {
   /** Called when the task has a worktree and its first step is under way. */
@@ -35,12 +38,12 @@ export async function drive(core: Core, run: Run, hooks: DriveHooks): Promise<Ch
   await run.stopChildren();
   ending = run.halt ?? ending;
 
-  if (ending.kind === 'missing-secrets') return [{ type: 'interrupted', crashed: false }, holdFor(ending.names)];
   if (context && ending.kind !== 'suspend') ending = await keepWork(context, ending);
   if (run.halt?.kind === 'cancel') return [{ type: 'settled', status: 'cancelled' }];
   if (ending.kind === 'suspend' || (ending.kind === 'fail' && hooks.isDiskFull())) {
     return [{ type: 'interrupted', crashed: false }];
   }
+  if (ending.kind === 'park') return [{ type: 'interrupted', crashed: false }, ...ending.changes()];
   if (ending.kind === 'fail') {
     return [{ type: 'settled', status: 'failed', error: context?.recorder.scrub(ending.error) ?? ending.error }];
   }
@@ -53,7 +56,7 @@ async function runSteps(context: RunContext, hooks: DriveHooks): Promise<Ending>
   const { run } = context;
   run.signal.throwIfAborted();
   const names = missingSecrets(context);
-  if (names.length > 0) return { kind: 'missing-secrets', names };
+  if (names.length > 0) return { kind: 'park', changes: () => [holdFor(names)] };
   await prepare(context);
   if (context.settings.autosave) run.autosave = () => context.files.look();
   hooks.onUnderWay(context);
@@ -63,21 +66,47 @@ async function runSteps(context: RunContext, hooks: DriveHooks): Promise<Ending>
     const index = nextStep(context.task());
     const step: Step | undefined = index === null ? undefined : context.task().plan[index];
     if (index === null || step === undefined) return { kind: 'through' };
-    const state = context.change({ type: 'step-started', step: index }).steps[index];
-    if (state) {
-      const { id, name, kind, backend, model, runs } = state;
-      context.recorder.record({ type: 'step', step: { id, name, kind, backend, model, runs } });
-    }
-    const error = await (step.kind === 'agent'
-      ? runAgentStep(context, index, step)
-      : runCheckStep(context, index, step));
-    if (error !== null) return { kind: 'fail', error };
+    const ending = await (step.kind === 'agent' ? routeAndRun(context, index, step) : check(context, index, step));
+    if (ending !== null) return ending;
+  }
+}
+
+function startStep(context: RunContext, index: number, ...first: Change[]): void {
+  const state = context.change(...first, { type: 'step-started', step: index }).steps[index];
+  if (state === undefined) return;
+  const { id, name, kind, backend, model, runs } = state;
+  context.recorder.record({ type: 'step', step: { id, name, kind, backend, model, runs } });
+}
+
+async function check(context: RunContext, index: number, step: CheckStep): Promise<Ending | null> {
+  startStep(context, index);
+  const error = await runCheckStep(context, index, step);
+  return error === null ? null : { kind: 'fail', error };
+}
+
+async function routeAndRun(context: RunContext, index: number, step: AgentStep): Promise<Ending | null> {
+  const overrun = overrunIn(context);
+  if (overrun) return { kind: 'park', changes: () => [askForMore(context, overrun)] };
+  const lease = await takeRoute(context, index);
+  if ('type' in lease) return { kind: 'park', changes: () => [lease] };
+  try {
+    startStep(context, index, { type: 'routed', step: index, route: lease.route });
+    const error = await runAgentStep(context, index, withRoutes(step, [lease.route]), lease.account);
+    return error === null ? null : { kind: 'fail', error };
+  } finally {
+    await context.run.stopChildren();
+    lease.release();
   }
 }
 
 /** Secrets that the task's shell had and one of its steps would get, but that this engine has not been given. */
 function missingSecrets({ shell, settings, task }: RunContext): string[] {
-  const takers = [null, ...task().steps.map(({ backend }) => (backend === null ? null : findBackend(backend)))];
+  // A named account gets none of the shell's keys.
+  const routes = task().plan.flatMap((step) => (step.kind === 'agent' ? routesOf(step, task().backend) : []));
+  const takers = [
+    null,
+    ...routes.flatMap(({ backend, account }) => (account === OWN_LOGIN ? findBackend(backend) : [])),
+  ];
   return shell.missing.filter((name) => takers.some((backend) => isPassedTo(backend, name, settings, shell.variables)));
 }
 

@@ -1,8 +1,7 @@
 import { dirname } from 'node:path';
 import type { Backend, Session, SessionHost, SessionOptions } from '../../backends/backend.ts';
-import { messageOf } from '../../domain/errors.ts';
+import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
-import { addUsage } from '../../domain/usage.ts';
 import { isReadOnly, type AgentStep } from '../../domain/workflow.ts';
 import { findExecutable, notInstalled } from '../backend-catalog.ts';
 import { requirePinned } from '../pinned-executables.ts';
@@ -11,6 +10,11 @@ import { askUser } from './asking.ts';
 import type { RunContext } from './run-context.ts';
 import { markUnconfined } from './shell-command.ts';
 import { taskTools } from './task-tools.ts';
+import type { AccountRecord } from '../../domain/account.ts';
+import { withReadings } from '../../domain/quota.ts';
+import { OWN_LOGIN, type Route } from '../../domain/route.ts';
+import { routesOver } from '../routes/step-routes.ts';
+import type { Meter } from '../spend/meter.ts';
 
 export interface StepSession {
   session: Session;
@@ -33,26 +37,29 @@ export async function openSession(
   if (cli && executable === null) throw notInstalled(backend, shell.variables);
   await requirePinned(backend, executable, settings);
   if (cli && confinement === 'unconfined') markUnconfined(context);
-  const [driver, pinnedHooks, skill] = await Promise.all([
+  const [driver, { Meter }, pinnedHooks, skill] = await Promise.all([
     backend.load(),
+    import('../spend/meter.ts'),
     pinHooks(context, step, backend),
     step.skill === null ? null : context.kit.skill(step.skill),
   ]);
 
   let monitoring = false;
   const { host, keepId } = sessionHost(context);
+  const { route, account } = payerOf(context, backend, step);
+  const accountShell = context.core.accounts.variablesFor(account, shell.variables);
   const task = context.task();
   const readable = [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
   const session = driver.open({
     cwd: context.files.workspace.path,
-    environment: launcher.variablesFor(backend),
+    environment: launcher.variablesFor(backend, accountShell),
     launch: (args, variables, enginePorts) =>
       launcher.launch({
         argv: [executable ?? '', ...args],
         stepId: step.id,
         variables,
         enginePorts,
-        agent: executable !== null ? { backend, executable } : undefined,
+        agent: executable !== null ? { backend, executable, shell: accountShell } : undefined,
         readOnly: isReadOnly(step),
         readable,
       }),
@@ -67,7 +74,6 @@ export async function openSession(
     pinnedHooks,
     attended: task.attended,
     taskTools: taskTools(context, step, () => (monitoring = true)),
-    host,
     async openWorkbench() {
       const { openWorkbench } = await import('./workbench.ts');
       return openWorkbench(context, step, {
@@ -77,6 +83,7 @@ export async function openSession(
       });
     },
     ...overrides,
+    host: metered(context, overrides?.host ?? host, account, new Meter(context, route)),
   });
   function takeMonitoring(): boolean {
     const said = monitoring;
@@ -84,6 +91,40 @@ export async function openSession(
     return said;
   }
   return { session, takeMonitoring, keepId };
+}
+
+/** The step's own route. A delegate on another backend gets that backend's default account. */
+function payerOf(
+  { core: { accounts }, settings }: RunContext,
+  backend: Backend,
+  step: AgentStep,
+): { route: Route; account: AccountRecord } {
+  const own = step.routes?.find((route) => route.backend === backend.id);
+  const [{ account: label = OWN_LOGIN } = {}] = own
+    ? [own]
+    : routesOver(accounts, settings, { backend: backend.id, listed: [], preferences: [] });
+  const account = accounts.store.find({ backend: backend.id, label });
+  if (!account?.enabled) throw new SkeinError('unavailable', `The account ${backend.id}/${label} is disabled or gone`);
+  return { route: { backend: backend.id, account: label, model: step.model, effort: step.effort }, account };
+}
+
+/** Books what a session uses, and what it learns of its quota, to its own account. */
+function metered(context: RunContext, host: SessionHost, account: AccountRecord, meter: Meter): SessionHost {
+  return {
+    ...host,
+    emit(event) {
+      try {
+        host.emit(event);
+        meter.see(event);
+        if (event.type !== 'quota') return;
+        context.core.accounts.updateQuota(account, context.shell.variables, (quota) =>
+          withReadings(quota, event.windows, Date.now()),
+        );
+      } catch (error) {
+        context.run.stop({ kind: 'fail', error: `Could not store the agent's output: ${messageOf(error)}` });
+      }
+    },
+  };
 }
 
 function sessionHost(context: RunContext): { host: SessionHost; keepId: () => void } {
@@ -98,14 +139,8 @@ function sessionHost(context: RunContext): { host: SessionHost; keepId: () => vo
     sessionOpened: (id) => void (unkeptId = id),
     emit(event) {
       if (run.turn) run.turn.silentMs = 0;
-      try {
-        if (event.type === 'text' || event.type === 'thinking' || event.type === 'tool') keepId();
-        recorder.record(event);
-        if (event.type !== 'usage') return;
-        context.change({ type: 'noted', facts: { usage: addUsage(context.task().usage, event.usage) } });
-      } catch (error) {
-        run.stop({ kind: 'fail', error: `Could not store the agent's output: ${messageOf(error)}` });
-      }
+      if (event.type === 'text' || event.type === 'thinking' || event.type === 'tool') keepId();
+      if (event.type !== 'quota') recorder.record(event);
     },
     ask(ask, withdrawn) {
       keepId();

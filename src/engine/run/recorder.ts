@@ -35,7 +35,7 @@ export class Recorder {
     this.#write = write;
   }
 
-  record(event: AgentEvent | Exclude<TaskEvent, { type: 'image' }>): void {
+  record(event: Exclude<AgentEvent, { type: 'quota' }> | Exclude<TaskEvent, { type: 'image' }>): void {
     switch (event.type) {
       case 'text':
       case 'thinking':

@@ -77,6 +77,7 @@ export async function openRunContext(core: Core, run: Run): Promise<RunContext> 
       gitDirectory: repository?.commonDir ?? null,
       scratchFolder: worktree === null ? project.scratchFolder : dirname(worktree),
       variables: shell.variables,
+      accountHomes: () => core.accounts.outsideHomes(),
       workspace: files.workspace,
       sandbox: confinement === 'sandboxed' && support.works ? support : null,
     }),

@@ -25,6 +25,8 @@ export interface LauncherParts {
   scratchFolder: string;
   settings: Settings;
   variables: Environment;
+  /** The config homes of named accounts that lie outside the state folder. */
+  accountHomes(): string[];
   workspace: Workspace;
   /** null runs commands as they are. */
   sandbox: Extract<SandboxSupport, { works: true }> | null;
@@ -34,7 +36,8 @@ export interface TaskCommand {
   argv: readonly string[];
   stepId: string;
   variables?: Environment;
-  agent?: { backend: Backend; executable: string };
+  /** `shell` is the task's as the agent's account is to see it. */
+  agent?: { backend: Backend; executable: string; shell?: Environment };
   readOnly?: boolean;
   readable?: readonly string[];
   /** Applies if it is tighter than the step's own. */
@@ -61,8 +64,8 @@ export class TaskLauncher {
     return join(this.tempFolder, 'handoff.md');
   }
 
-  variablesFor(backend: Backend | null): Environment {
-    const { settings, variables } = this.#parts;
+  variablesFor(backend: Backend | null, variables: Environment = this.#parts.variables): Environment {
+    const { settings } = this.#parts;
     return pickVariables(variables, (name) => isPassedTo(backend, name, settings, variables));
   }
 
@@ -112,11 +115,19 @@ export class TaskLauncher {
     await Promise.all([this.tempFolder, this.pinnedFolder].map((path) => rm(path, { recursive: true, force: true })));
   }
 
+  /** The homes of every account but the agent's own, its CLI's default login among them. */
+  #otherLogins(agent: TaskCommand['agent']): string[] {
+    const { variables } = this.#parts;
+    const cli = agent?.backend.cli;
+    const own = cli?.configHome(agent?.shell ?? variables);
+    return [...this.#parts.accountHomes(), ...(cli ? [cli.configHome(variables)] : [])].filter((home) => home !== own);
+  }
+
   #environment({ agent, stepId, variables }: TaskCommand): Environment {
     const { home, settings, sandbox } = this.#parts;
     const { id, port, pullRequest } = this.#parts.task();
     return {
-      ...this.variablesFor(agent?.backend ?? null),
+      ...this.variablesFor(agent?.backend ?? null, agent?.shell),
       ...(sandbox && { ...cacheVariables(this.#cacheFolder), SKEIN_SANDBOX: 'workspace' }),
       TMPDIR: this.tempFolder,
       TMP: this.tempFolder,
@@ -140,8 +151,8 @@ export class TaskLauncher {
     const { worktree, folder } = this.#parts.task();
     return workspaceProfile({
       settings,
-      variables,
-      hidden: [home.path, `${home.path}-worktrees`, dirname(scratchFolder)],
+      variables: agent?.shell ?? variables,
+      hidden: [home.path, `${home.path}-worktrees`, dirname(scratchFolder), ...this.#otherLogins(agent)],
       readable: [projectRoot, folder, ...readable],
       writable: [this.tempFolder, this.#cacheFolder, ...leaseFiles(home.leases, settings.heavyCheckSlots)],
       inPlace: worktree === null ? { folder: workspace.path, gitDirectory } : null,

@@ -6,6 +6,7 @@ import { NATIVE_TOOL_SETTINGS } from './native-tools.ts';
 import { LANDING_SETTINGS } from './landing-settings.ts';
 import { setting, type Setting } from './setting.ts';
 import * as is from '../text/value-types.ts';
+import { ACCOUNT_SETTINGS } from './account-settings.ts';
 
 const MINUTE_MS = 60_000;
 const MEMORY_PER_TASK_MB = 2048;
@@ -100,6 +101,8 @@ const TABLE = {
     help: 'Run every task on the offline demo backend.',
     xezar: { variables: ['XEZ_DRY_RUN'] },
   }),
+
+  ...ACCOUNT_SETTINGS,
 
   projectMaxParallel: setting({
     type: is.optional(is.integer(1, 256)),

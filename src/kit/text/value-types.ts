@@ -4,7 +4,7 @@ import { DURATION_FORM, formatDuration, parseDuration } from './duration.ts';
 import { didYouMean, quoted } from './suggest.ts';
 
 /** A value as it stands in a settings file. */
-export type Written = string | number | boolean | null | string[] | Record<string, string>;
+export type Written = string | number | boolean | null | string[] | Record<string, string | string[]>;
 
 export interface ValueType<Value> {
   /** Completes "must be …". */

@@ -19,6 +19,7 @@ const AGENT_KEYS = [
   'runner',
   'model',
   'effort',
+  'account',
   'allowedTools',
   'bashAllowlist',
 ] as const;
@@ -38,6 +39,10 @@ type StepFields = Fields<(typeof STEP_KEYS)[number]>;
 export const label: is.ValueType<string> = { expected: 'one line of text', schema: z.string().trim().regex(/^.+$/) };
 export const longText = is.text('text', MAX_PROMPT_CHARACTERS);
 const backend = is.oneOf(BACKEND_NAMES);
+const accountNames: is.ValueType<string[]> = {
+  expected: 'an account, a pool, or a list of them',
+  schema: z.array(label.schema).or(label.schema.transform((name) => [name])),
+};
 const exitCodes = is.listOf(is.integer(1, 255), 'a list of exit codes from 1 to 255');
 const repositoryPaths: is.ValueType<string[]> = {
   expected: 'a list of paths inside the repository',
@@ -74,6 +79,7 @@ function readAgentStep(fields: StepFields, plain: AgentStep): AgentStep {
     backend: fields.optional('backend', backend) ?? fields.optional('runner', backend) ?? null,
     model: fields.optional('model', label) ?? null,
     effort: fields.optional('effort', label) ?? null,
+    ...(fields.has('account') && { accounts: fields.optional('account', accountNames) }),
     allowedTools: fields.optional('allowedTools', is.listOf(label, 'a list such as [Read, Grep]')) ?? null,
     bashAllowlist: fields.optional('bashAllowlist', is.listOf(label, 'a list such as [git diff, ls]')) ?? [],
     verdictRole: fields.optional('verdictRole', is.oneOf(VerdictRole.options)) ?? null,

@@ -13,6 +13,7 @@ type ApprovalAsk = Extract<Ask, { kind: 'approval' }>;
 
 const LAST_DIGIT = 9;
 const APPROVALS: Record<ApprovalAsk['action'], string> = {
+  budget: 'A budget has been reached',
   command: 'Run this command?',
   edit: 'Make this edit?',
   plan: 'Go ahead with this plan?',
@@ -54,7 +55,7 @@ function Approval({ ask: { action, subject, detail }, withKeys, send }: CardProp
     <>
       <h2>{APPROVALS[action]}</h2>
       <div className="request-subject">
-        {action === 'plan' ? <Markdown text={text} /> : <pre className="verbatim">{text}</pre>}
+        {action === 'plan' || action === 'budget' ? <Markdown text={text} /> : <pre className="verbatim">{text}</pre>}
       </div>
       <div className="line">
         <Button

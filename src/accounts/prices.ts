@@ -1,0 +1,25 @@
+import { ANTHROPIC_MODELS } from '@earendil-works/pi-ai/providers/anthropic.models';
+import { OPENAI_MODELS } from '@earendil-works/pi-ai/providers/openai.models';
+import type { Usage } from '../domain/usage.ts';
+
+interface Price {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+
+/** Dollars for a million tokens of a model that is not listed: those of a large one, so that a budget errs on the safe side. */
+const UNLISTED: Price = { input: 5, output: 25, cacheRead: 0.5, cacheWrite: 6.25 };
+const LISTED: Record<string, { cost: Price } | undefined> = { ...ANTHROPIC_MODELS, ...OPENAI_MODELS };
+
+/** What these tokens would cost at list prices. A subscription does not bill them, so this is only ever an estimate. */
+export function estimateUsd(usage: Usage, model: string | null): number {
+  const price = LISTED[model?.replace(/^.*\/|\[.*$/g, '') ?? '']?.cost ?? UNLISTED;
+  const perMillion =
+    usage.inputTokens * price.input +
+    usage.outputTokens * price.output +
+    usage.cacheReadTokens * price.cacheRead +
+    usage.cacheWriteTokens * price.cacheWrite;
+  return perMillion / 1e6;
+}

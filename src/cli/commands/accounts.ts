@@ -1,0 +1,70 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import { SkeinError } from '../../domain/errors.ts';
+import type { OutputOf } from '../../operations/table.ts';
+import { Deriver } from '../derive.ts';
+import { environmentWith, runInForeground } from '../foreground.ts';
+import type { Invocation } from '../invocation.ts';
+import { paint, report, say } from '../terminal/output.ts';
+import { asLine } from '../terminal/text.ts';
+import { accountTable } from '../views/accounts.ts';
+
+export function define(program: Command, invocation: Invocation): void {
+  const accounts = new Deriver(
+    program.command('accounts').description('Manage logins and see their quota'),
+    invocation,
+  );
+  const print = (account: OutputOf<'accounts.add'>) => accountTable([account]);
+
+  accounts.routine('list', 'accounts.list', {
+    print: ({ items }) => [...accountTable(items), paint('dim', '* is used when a task names none')],
+  });
+  const add = accounts.declare('add', 'accounts.add', { positional: ['backend', 'label'] });
+  add.command.action(async () => {
+    const { configDir, ...input } = await add.input();
+    const added = await invocation.call('accounts.add', { ...input, configDir: configDir && resolve(configDir) });
+    report(added, () => say(...print(added), `To log it in: ${invocation.suggest(`accounts login ${added.id}`)}`));
+  });
+
+  const summary = "Log an account in with its provider's own CLI";
+  const login = accounts.declare('login', 'accounts.login', { positional: ['account'], summary });
+  login.command.action(async () => {
+    const input = await login.input();
+    const command = await invocation.call('accounts.login', input);
+    const { exitCode } = await runInForeground(command.argv, { env: environmentWith(command) }, invocation);
+    if (exitCode !== 0) throw new SkeinError('unavailable', `The login ended with code ${exitCode}`);
+    report(await invocation.call('accounts.refresh', { ...input, afterLogin: true }), (account) =>
+      say(...refreshed(account)),
+    );
+  });
+
+  accounts.routine('refresh', 'accounts.refresh', {
+    positional: ['account'],
+    fixed: { afterLogin: false },
+    print: refreshed,
+  });
+  accounts.routine('default', 'accounts.default', { positional: ['account'], print });
+  accounts.routine('update', 'accounts.update', { positional: ['account'], fixed: { enabled: undefined }, print });
+  for (const [word, enabled, help] of [
+    ['disable', false, 'Start no more turns on an account'],
+    ['enable', true, 'Use a disabled account again'],
+  ] as const) {
+    accounts.routine(word, 'accounts.update', {
+      positional: ['account'],
+      fixed: { enabled, plan: undefined, maxTurns: undefined },
+      summary: help,
+      print,
+    });
+  }
+  accounts.routine('remove', 'accounts.remove', {
+    positional: ['account'],
+    print: ({ id, keptIn }) => [`Removed ${id}. Its files are in ${asLine(keptIn)}`],
+  });
+}
+
+function refreshed(account: OutputOf<'accounts.refresh'>): string[] {
+  return [
+    ...accountTable([account]),
+    account.loggedIn ? `Logged in: ${asLine(account.login ?? 'yes')}` : paint('yellow', 'Not logged in'),
+  ];
+}

@@ -1,0 +1,33 @@
+import type { Account } from '../../domain/account.ts';
+import { clockTime } from '../../domain/routing-words.ts';
+import { paint } from '../terminal/output.ts';
+import { table } from '../terminal/table.ts';
+import { asLine } from '../terminal/text.ts';
+
+const at = (time: string): string => clockTime(Date.parse(time), Date.now());
+
+function standing({ enabled, blockedUntil, activeTurns, maxTurns }: Account): string {
+  if (!enabled) return paint('dim', 'disabled');
+  if (blockedUntil !== null) return paint('yellow', `out of quota until ${at(blockedUntil)}`);
+  return `${activeTurns}${maxTurns === null ? '' : ` of ${maxTurns}`} running`;
+}
+
+function quota({ windows }: Account): string {
+  const parts = windows.map(
+    ({ name, usedPercent, stale, resetsAt }) =>
+      `${asLine(name)} ${Math.round(usedPercent)}%${stale ? ' (stale)' : ''}${resetsAt ? ` until ${at(resetsAt)}` : ''}`,
+  );
+  return parts.join(', ') || paint('dim', 'unknown');
+}
+
+export function accountTable(accounts: Account[]): string[] {
+  return table(
+    [
+      { title: 'ACCOUNT', cell: ({ id, isDefault }) => `${id}${isDefault ? ' *' : ''}` },
+      { title: 'PLAN', cell: ({ plan }) => asLine(plan ?? ''), optional: true },
+      { title: 'STATE', cell: standing },
+      { title: 'USED', cell: quota, flexible: true },
+    ],
+    accounts,
+  );
+}

@@ -1,0 +1,58 @@
+import { accountId, type Route } from './route.ts';
+import type { Decision, Grounds, Obstacle } from './routing.ts';
+
+/** On the user's clock: "14:30" for today, "Tue 5 Jan, 14:30" for another day. */
+export function clockTime(at: number, now: number): string {
+  // Rounded up, so that the time that is shown is never too early.
+  const date = new Date(Math.ceil(at / 60_000) * 60_000);
+  const time = date.toTimeString().slice(0, 5);
+  const [weekday, month, day] = date.toDateString().split(' ');
+  return date.toDateString() === new Date(now).toDateString() ? time : `${weekday} ${Number(day)} ${month}, ${time}`;
+}
+
+function nameOf(route: Route): string {
+  return route.model === null ? accountId(route) : `${accountId(route)} (${route.model})`;
+}
+
+export function describeObstacle(obstacle: Obstacle, now: number): string {
+  const name = nameOf(obstacle.route);
+  if (obstacle.kind === 'unusable') return `${name} ${obstacle.detail}`;
+  return obstacle.kind === 'busy'
+    ? `${name} is at its maxTurns`
+    : `${name} is out of quota until ${clockTime(obstacle.until, now)}`;
+}
+
+const GROUNDS = {
+  only: '',
+  session: ', which has its session',
+  listed: ', the first in your list that is free',
+  'nearly-spent': ', although it is nearly spent',
+};
+
+function describeGrounds(grounds: Grounds, now: number): string {
+  if (grounds.kind !== 'expiring') return GROUNDS[grounds.kind];
+  return `, whose unused quota expires soonest (at most ${Math.round(grounds.leftPercent)}% left, until ${clockTime(grounds.resetsAt, now)})`;
+}
+
+export function describeChoice(
+  { route, grounds }: NonNullable<Decision['choice']>,
+  passedOver: readonly Obstacle[],
+  now: number,
+): string {
+  const others = passedOver.map((obstacle) => ` ${describeObstacle(obstacle, now)}.`);
+  return `Running on ${nameOf(route)}${describeGrounds(grounds, now)}.${others.join('')}`;
+}
+
+/** What a task that has no open route waits for, and when to look again if that is known. */
+export function describeWait(obstacles: readonly Obstacle[], now: number): { reason: string; until: number | null } {
+  const resets = obstacles.flatMap((obstacle) => (obstacle.kind === 'quota' ? obstacle.until : []));
+  const until = resets.length > 0 ? Math.min(...resets) : null;
+  const details = obstacles.map((obstacle) => describeObstacle(obstacle, now)).join('; ');
+  if (until === null || obstacles.some(({ kind }) => kind === 'busy'))
+    return { reason: `Waiting for an account: ${details}`, until };
+  const [only] = obstacles;
+  return {
+    reason: `Waiting for quota until ${clockTime(until, now)} (${only && obstacles.length === 1 ? nameOf(only.route) : details})`,
+    until,
+  };
+}

@@ -1,0 +1,172 @@
+import { mkdirSync, statSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import { newAccount } from '../../accounts/account-store.ts';
+import { findBackend } from '../../backends/registry.ts';
+import type { Account, AccountRecord } from '../../domain/account.ts';
+import { SkeinError } from '../../domain/errors.ts';
+import { afterSuccess, blockedUntil, isStaleReading, UNKNOWN_QUOTA, withReadings } from '../../domain/quota.ts';
+import { OWN_LOGIN } from '../../domain/route.ts';
+import type { Environment } from '../../system/child.ts';
+import { isWithin, resolveLinks } from '../../system/paths.ts';
+import { findExecutable, notInstalled, type BackendCatalog } from '../backend-catalog.ts';
+import type { Core } from '../core.ts';
+import { requirePinned } from '../pinned-executables.ts';
+import type { Project } from '../projects/project.ts';
+import { idOf } from './accounts.ts';
+
+export type NewAccount = Pick<AccountRecord, 'backend' | 'label'> &
+  Partial<Pick<AccountRecord, 'plan' | 'configDir' | 'maxTurns'>>;
+
+export interface LoginCommand {
+  argv: string[];
+  set: Record<string, string>;
+  unset: string[];
+}
+
+/** What a user does with their accounts. A project's shell says which login a backend's own is. */
+export class AccountDesk {
+  readonly #core: Core;
+  readonly #backends: BackendCatalog;
+
+  constructor(core: Core, backends: BackendCatalog) {
+    this.#core = core;
+    this.#backends = backends;
+  }
+
+  /** A backend's own login is left out while its CLI is not installed. */
+  list(project: Project): Account[] {
+    const { settings } = project.kit();
+    const isThere = ({ backend, label }: AccountRecord): boolean =>
+      label !== OWN_LOGIN ||
+      findBackend(backend).cli === null ||
+      findExecutable(findBackend(backend), settings, project.shell.variables) !== null;
+    return this.#core.accounts
+      .list()
+      .filter(isThere)
+      .map((account) => this.#view(account, project));
+  }
+
+  /** `credential` is an imported token. */
+  add(project: Project, wanted: NewAccount, credential?: Environment): Account {
+    const { accounts } = this.#core;
+    const { id: backend, label: name, cli } = findBackend(wanted.backend.toLowerCase());
+    if (cli?.accounts === undefined) throw new SkeinError('invalid', `${name} has only its own login`);
+    const { label, plan = null, configDir = null, maxTurns = null } = wanted;
+    const account = { ...newAccount({ backend, label }), plan, configDir, maxTurns };
+    if (accounts.store.labels(backend).includes(label))
+      throw new SkeinError('conflict', `There is an account ${idOf(account)} already`);
+    if (configDir !== null) this.#requireOwnHome(configDir, project);
+    mkdirSync(accounts.store.configHome(account) ?? '', { recursive: true, mode: 0o700 });
+    if (credential) accounts.store.saveCredential(account, credential);
+    return this.#save(account, project);
+  }
+
+  update(
+    project: Project,
+    name: string,
+    changes: Partial<Pick<AccountRecord, 'enabled' | 'plan' | 'maxTurns'>>,
+  ): Account {
+    const account = this.#core.accounts.resolve(name);
+    const { enabled = account.enabled, plan = account.plan, maxTurns = account.maxTurns } = changes;
+    return this.#save({ ...account, enabled, plan, maxTurns }, project);
+  }
+
+  async makeDefault(project: Project, name: string, scope: 'user' | 'project'): Promise<Account> {
+    const account = this.#core.accounts.resolve(name);
+    await project.kit().writeMapEntry(scope, 'defaultAccounts', account.backend, account.label);
+    return this.#view(account, project);
+  }
+
+  remove(name: string): { id: string; keptIn: string } {
+    const { accounts } = this.#core;
+    const account = accounts.resolve(name);
+    const id = idOf(account);
+    if (account.label === OWN_LOGIN)
+      throw new SkeinError('invalid', `${id} is the CLI's own login. It can be disabled, not removed.`);
+    if (accounts.activeTurns({ backend: account.backend, account: account.label }) > 0) {
+      throw new SkeinError('conflict', `${id} is running a turn. Disable it, and remove it once that has ended.`);
+    }
+    const keptIn = accounts.store.remove(account);
+    accounts.emit('changed');
+    return { id, keptIn };
+  }
+
+  /** The provider's own login, for the user's terminal. No value in it is a secret. */
+  async loginCommand(project: Project, name: string): Promise<LoginCommand> {
+    const { accounts } = this.#core;
+    const account = accounts.resolve(name);
+    const backend = findBackend(account.backend);
+    const { settings } = project.kit();
+    const shell = project.shell.variables;
+    const executable = findExecutable(backend, settings, shell);
+    const naming = backend.cli?.accounts;
+    if (naming === undefined)
+      throw new SkeinError('invalid', `Log in with ${backend.cli?.loginCommand ?? 'a key in your shell'}`);
+    if (executable === null) throw notInstalled(backend, shell);
+    await requirePinned(backend, executable, settings);
+    return { argv: [executable, ...naming.loginArguments], ...accounts.differenceFor(account, shell) };
+  }
+
+  /** Asks the CLI who is logged in and what is left. `afterLogin` first forgets what was known of the old credential. */
+  async refresh(
+    project: Project,
+    name: string,
+    afterLogin = false,
+  ): Promise<Account & { loggedIn: boolean; login: string | null }> {
+    const { accounts } = this.#core;
+    const account = accounts.resolve(name);
+    const shell = project.shell.variables;
+    if (afterLogin) accounts.updateQuota(account, shell, () => UNKNOWN_QUOTA);
+    const { login, windows } = await this.#backends.inquire(
+      findBackend(account.backend),
+      project.kit().settings,
+      accounts.variablesFor(account, shell),
+    );
+    if (windows.length > 0)
+      accounts.updateQuota(account, shell, (quota) => withReadings(afterSuccess(quota), windows, Date.now()));
+    return { ...this.#view(account, project), loggedIn: login.loggedIn, login: login.account };
+  }
+
+  #save(account: AccountRecord, project: Project): Account {
+    this.#core.accounts.store.save(account);
+    this.#core.accounts.emit('changed');
+    return this.#view(account, project);
+  }
+
+  /** A config home is writable to its agent and hidden from all else, so it cannot be a folder that holds other things. */
+  #requireOwnHome(configDir: string, project: Project): void {
+    if (!isAbsolute(configDir) || statSync(configDir, { throwIfNoEntry: false })?.isDirectory() === false) {
+      throw new SkeinError('invalid', `${configDir} is not the absolute path of a folder`);
+    }
+    const others = [
+      this.#core.home.path,
+      project.shell.variables.HOME ?? '/',
+      ...this.#core.projects.list().map(({ record }) => record.root),
+    ];
+    const held = others.find((path) => isWithin(resolveLinks(configDir), resolveLinks(path)));
+    if (held !== undefined)
+      throw new SkeinError('invalid', `${configDir} cannot be a config home, since it holds ${held}`);
+  }
+
+  #view(account: AccountRecord, project: Project): Account {
+    const { accounts } = this.#core;
+    const { format: _format, ...fields } = account;
+    const now = Date.now();
+    const quota = accounts.quotaOf(account, project.shell.variables);
+    const asTime = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString());
+    const chosen = project.kit().settings.defaultAccounts[account.backend] ?? OWN_LOGIN;
+    return {
+      id: idOf(account),
+      ...fields,
+      isDefault: [account.label, idOf(account)].includes(chosen),
+      activeTurns: accounts.activeTurns({ backend: account.backend, account: account.label }),
+      blockedUntil: asTime(
+        blockedUntil({ ...quota, cooldowns: quota.cooldowns.filter(({ model }) => model === undefined) }, null, now),
+      ),
+      windows: quota.readings.map((reading) => {
+        const { name, model, usedPercent, resetsAt } = reading;
+        return { name, model, usedPercent, stale: isStaleReading(reading, now), resetsAt: asTime(resetsAt) };
+      }),
+    };
+  }
+}

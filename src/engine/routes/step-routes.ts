@@ -1,0 +1,63 @@
+import { findBackend } from '../../backends/registry.ts';
+import type { AccountRecord } from '../../domain/account.ts';
+import { SkeinError } from '../../domain/errors.ts';
+import { OWN_LOGIN, type Route } from '../../domain/route.ts';
+import type { Settings } from '../../kit/settings/table.ts';
+import { idOf, type Accounts } from './accounts.ts';
+
+const MAX_ROUTES = 16;
+
+/** An account that the user listed, with the model that they wrote after it. */
+export interface Listed {
+  account: AccountRecord;
+  model: string | null;
+}
+
+/** Each name is an account or a pool of them, and may end in `:model`. */
+export function resolveListed(
+  accounts: Accounts,
+  settings: Settings,
+  names: readonly string[],
+  backend?: string,
+): Listed[] {
+  const pools = new Map(Object.entries(settings.accountPools).map(([name, members]) => [name.toLowerCase(), members]));
+  const listed = names
+    .flatMap((name) => pools.get(name.trim().toLowerCase()) ?? name)
+    .map((entry): Listed => {
+      const [, name = '', model = null] = /^([^:]*)(?::(.+))?$/s.exec(entry.trim()) ?? [];
+      return { account: accounts.resolve(name, backend), model };
+    });
+  const distinct = [...new Map(listed.map((entry) => [`${idOf(entry.account)}:${entry.model}`, entry])).values()];
+  if (distinct.length > MAX_ROUTES) throw new SkeinError('invalid', `A step takes at most ${MAX_ROUTES} routes`);
+  if (distinct.length > 0 && !distinct.some(({ account }) => account.enabled)) {
+    throw new SkeinError(
+      'invalid',
+      `${distinct.map(({ account }) => idOf(account)).join(' and ')}: disabled. See "skein accounts enable".`,
+    );
+  }
+  return distinct;
+}
+
+/** A model's name, and an effort, mean something only to the backend that they were chosen for. */
+export type Preference = { backend: string | null; model?: string | null; effort?: string | null };
+
+/** The routes over these accounts or, with none listed, over the backend's default. Earlier preferences win. */
+export function routesOver(
+  accounts: Accounts,
+  settings: Settings,
+  { backend, listed, preferences }: { backend: string; listed: readonly Listed[]; preferences: readonly Preference[] },
+): Route[] {
+  const chosen = listed.length > 0 ? undefined : settings.defaultAccounts[findBackend(backend).id];
+  const entries = chosen === undefined ? listed : resolveListed(accounts, settings, [chosen], backend);
+  const places = entries.map(({ account, model }) => ({ backend: account.backend, account: account.label, model }));
+  return (places.length > 0 ? places : [{ backend, account: OWN_LOGIN, model: null }]).map((place) => {
+    const own = preferences.filter((preference) => preference.backend === place.backend);
+    const model =
+      place.model ?? own.find((preference) => preference.model)?.model ?? settings.models[place.backend] ?? null;
+    return {
+      ...place,
+      model: settings.modelsLocked ? null : model,
+      effort: own.find(({ effort }) => effort)?.effort ?? null,
+    };
+  });
+}

@@ -1,0 +1,88 @@
+import { findBackend } from '../../backends/registry.ts';
+import type { AccountRecord } from '../../domain/account.ts';
+import { messageOf, SkeinError } from '../../domain/errors.ts';
+import { OWN_LOGIN, type Route } from '../../domain/route.ts';
+import { describeChoice, describeObstacle, describeWait } from '../../domain/routing-words.ts';
+import { chooseRoute, type Decision, type Obstacle } from '../../domain/routing.ts';
+import type { Change } from '../../domain/task-machine.ts';
+import type { TaskRecord } from '../../domain/task.ts';
+import { routesOf } from '../../domain/workflow.ts';
+import type { Environment } from '../../system/child.ts';
+import type { RunContext } from '../run/run-context.ts';
+import type { Accounts } from './accounts.ts';
+
+/** An account's turn, held from before its processes start until they are gone. */
+export interface Lease {
+  route: Route;
+  account: AccountRecord;
+  release(): void;
+}
+
+export function decideRoute(accounts: Accounts, task: TaskRecord, index: number, shell: Environment): Decision {
+  const step = task.plan[index];
+  const { session, backend, account } = task.steps[index] ?? {};
+  const routes = step?.kind === 'agent' ? routesOf(step, task.backend) : [];
+  const home = session && backend ? { backend, account: account ?? OWN_LOGIN } : null;
+  return chooseRoute(
+    routes.map((route) => accounts.candidate(route, shell)),
+    home,
+    Date.now(),
+  );
+}
+
+/** null if waiting would not help, since none of the accounts can be used at all. */
+export function holdFor(
+  obstacles: readonly Obstacle[],
+): { type: 'held'; hold: { kind: 'account'; until: string | null }; reason: string } | null {
+  if (obstacles.every(({ kind }) => kind === 'unusable')) return null;
+  const { reason, until } = describeWait(obstacles, Date.now());
+  return {
+    type: 'held',
+    hold: { kind: 'account', until: until === null ? null : new Date(until).toISOString() },
+    reason,
+  };
+}
+
+/** Takes a turn on the best of the step's routes, or gives the change that makes the task wait for one. */
+export async function takeRoute(context: RunContext, index: number): Promise<Lease | Change> {
+  const { accounts } = context.core;
+  const task = context.task();
+  const now = Date.now();
+  const { choice, passedOver } = decideRoute(accounts, task, index, context.shell.variables);
+  const account = choice && accounts.store.find({ backend: choice.route.backend, label: choice.route.account });
+  if (!choice || !account) {
+    const hold = holdFor(passedOver);
+    if (hold) return hold;
+    const causes = passedOver.map((obstacle) => describeObstacle(obstacle, now)).join('; ');
+    throw new SkeinError('unavailable', `No account can run this step: ${causes}. Continue it with --account.`);
+  }
+
+  const { route } = choice;
+  const release = accounts.takeTurn(route);
+  const before = task.steps[index];
+  const from = before?.account ?? OWN_LOGIN;
+  const moves = before?.backend !== route.backend || from !== route.account;
+  const isPlain = choice.grounds.kind === 'only' && passedOver.length === 0 && route.account === OWN_LOGIN;
+  if (!isPlain && (moves || before.runs === 0)) context.notice('info', describeChoice(choice, passedOver, now));
+  if (moves && before?.backend === route.backend && before.session) {
+    await bringSession(context, before.session.id, from, account).catch((error: unknown) =>
+      context.notice('warning', `The session could not be moved: ${messageOf(error)}`),
+    );
+  }
+  return { route, account, release };
+}
+
+/** If the files do not arrive, the backend says that it has no such session, and a handoff takes its place. */
+async function bringSession(
+  { core: { accounts }, shell }: RunContext,
+  id: string,
+  from: string,
+  to: AccountRecord,
+): Promise<void> {
+  const { cli } = findBackend(to.backend);
+  const source = accounts.store.find({ backend: to.backend, label: from });
+  if (!cli?.accounts || source === undefined || !/^[\w-]+$/.test(id)) return;
+  const homeOf = (account: AccountRecord): string => cli.configHome(accounts.variablesFor(account, shell.variables));
+  const { copySession } = await import('../../accounts/move-session.ts');
+  await copySession(cli.accounts.sessionFiles(id), { from: homeOf(source), to: homeOf(to) });
+}

@@ -1,0 +1,32 @@
+import { overrunOf, spentOf, type Overrun } from '../../domain/budget.ts';
+import type { Change } from '../../domain/task-machine.ts';
+import { raise } from '../run/asking.ts';
+import type { RunContext } from '../run/run-context.ts';
+import { dayOf } from './ledger.ts';
+
+/** The first budget that this task may spend no more of. */
+export function overrunIn({ core: { ledger }, settings, task }: RunContext): Overrun | null {
+  const { project, usage, estimatedUsd, budget, allowances } = task();
+  const day = dayOf(Date.now());
+  return overrunOf(
+    [
+      { key: 'task', name: "This task's budget", budget, spent: () => spentOf(usage, estimatedUsd) },
+      {
+        key: `project/${day}`,
+        name: "The project's budget for today",
+        budget: settings.projectBudget,
+        spent: () => ledger.spentToday(project),
+      },
+      { key: `day/${day}`, name: "Today's budget", budget: settings.dailyBudget, spent: () => ledger.spentToday() },
+    ],
+    allowances,
+  );
+}
+
+/** The change that parks a task until the user has said whether it may spend more. */
+export function askForMore(context: RunContext, { key, subject, raisedTo }: Overrun): Change {
+  return {
+    type: 'asked',
+    request: raise(context, { kind: 'approval', action: 'budget', subject, allowance: { key, amount: raisedTo } }),
+  };
+}

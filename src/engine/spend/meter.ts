@@ -1,0 +1,51 @@
+import { estimateUsd } from '../../accounts/prices.ts';
+import type { AgentEvent, EventOf } from '../../domain/event.ts';
+import type { Route } from '../../domain/route.ts';
+import { addUsage } from '../../domain/usage.ts';
+import type { RunContext } from '../run/run-context.ts';
+import { askForMore, overrunIn } from './budgets.ts';
+
+/** Counts what one session uses, and stops its task at a budget. */
+export class Meter {
+  readonly #context: RunContext;
+  readonly #route: Route;
+  /** Some backends count tokens at each call and price them only when the turn ends. */
+  #unpricedUsd = 0;
+  #isOver = false;
+
+  constructor(context: RunContext, route: Route) {
+    this.#context = context;
+    this.#route = route;
+  }
+
+  see(event: AgentEvent): void {
+    if (event.type === 'usage') this.#count(event);
+    // Only a sign of further work stops it, so that a turn whose last call crossed the line still ends well.
+    else if (
+      this.#isOver &&
+      (event.type === 'tool' || event.type === 'result' || (event.type === 'text' && event.text !== ''))
+    )
+      this.#stop();
+  }
+
+  #count({ usage, model = this.#route.model ?? undefined }: EventOf<'usage'>): void {
+    const context = this.#context;
+    const { id: task, project, usage: before, estimatedUsd: estimatedBefore } = context.task();
+    const estimatedUsd = usage.costUsd === null ? estimateUsd(usage, model ?? null) : -this.#unpricedUsd;
+    this.#unpricedUsd += estimatedUsd;
+    const facts = {
+      usage: addUsage(before, usage),
+      estimatedUsd: Math.max(0, Number((estimatedBefore + estimatedUsd).toFixed(9))),
+    };
+    context.change({ type: 'noted', facts });
+    const { backend, account } = this.#route;
+    context.core.ledger.add({ task, project, backend, account, model: model ?? null, usage, estimatedUsd });
+    this.#isOver = overrunIn(context) !== null;
+  }
+
+  #stop(): void {
+    this.#isOver = false;
+    const overrun = overrunIn(this.#context);
+    if (overrun) this.#context.run.stop({ kind: 'park', changes: () => [askForMore(this.#context, overrun)] });
+  }
+}

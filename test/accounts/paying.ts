@@ -1,0 +1,99 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { scratchAgents } from '../agents/scratch-agents.ts';
+import { startModel } from '../model/server.ts';
+import { Checkout, type Files } from '../support/scratch-repository.ts';
+import { ScratchSkein } from '../support/scratch-skein.ts';
+
+function limitReply(path: string, resetsAt: number) {
+  if (path.includes('/responses')) {
+    const headers = {
+      'x-codex-primary-used-percent': '100',
+      'x-codex-primary-window-minutes': '300',
+      'x-codex-primary-reset-at': resetsAt,
+    };
+    return { headers, body: { error: { type: 'usage_limit_reached', resets_at: resetsAt } } };
+  }
+  const unified = {
+    status: 'rejected',
+    reset: resetsAt,
+    'representative-claim': 'five_hour',
+    '5h-utilization': '1.0',
+    '5h-reset': resetsAt,
+  };
+  const headers = Object.fromEntries(
+    Object.entries(unified).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]),
+  );
+  return { headers, body: { type: 'error', error: { type: 'rate_limit_error', message: 'Limit reached' } } };
+}
+
+/** The real CLIs with made-up logins, behind a gate that knows who pays for each model call and can refuse them. */
+export async function withAccounts(files?: Files) {
+  const model = await startModel();
+  const calls: Array<{ payer: string; body: string; served: boolean }> = [];
+  const limits = new Map<string, { resetsAt: number; when: string }>();
+  const gate = createServer(async (incoming, outgoing) => {
+    const body = await buffer(incoming);
+    const payer =
+      /made-up-([\w-]+)/.exec(`${incoming.headers.authorization} ${String(incoming.headers['x-api-key'])}`)?.[1] ?? '';
+    const limit = limits.get(payer);
+    const refused = limit !== undefined && limit.resetsAt * 1000 > Date.now() && body.includes(limit.when);
+    if (/\/(messages|responses)(\?|$)/.test(incoming.url ?? ''))
+      calls.push({ payer, body: body.toString(), served: !refused });
+    if (refused) {
+      const reply = limitReply(incoming.url ?? '', limit.resetsAt);
+      return void outgoing
+        .writeHead(429, { 'content-type': 'application/json', ...reply.headers })
+        .end(JSON.stringify(reply.body));
+    }
+    request(model.url + incoming.url, { method: incoming.method, headers: incoming.headers }, (reply) =>
+      reply.pipe(outgoing.writeHead(reply.statusCode ?? 500, reply.headers)),
+    )
+      .on('error', () => outgoing.destroy())
+      .end(body);
+  });
+  await once(gate.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    gate.close().closeAllConnections();
+    model.close();
+  });
+
+  const skein = new ScratchSkein({ files });
+  delete skein.environment.SKEIN_CLAUDE_BIN;
+  // The model server, as a proxy, refuses whatever a logged-in CLI would send anywhere else.
+  const proxy = { HTTPS_PROXY: model.url, HTTP_PROXY: model.url, NO_PROXY: '127.0.0.1' };
+  Object.assign(skein.environment, scratchAgents(skein.userHome, `http://127.0.0.1:${gate.address().port}`), proxy);
+  await skein.serve();
+
+  return {
+    skein,
+    calls,
+    /** Refuses the account's calls that hold `when`, for this many seconds. */
+    limit: (label: string, seconds: number, when = '') =>
+      limits.set(label, { resetsAt: Math.ceil(Date.now() / 1000) + seconds, when }),
+    async addAccount(backend: string, label: string, more: object = {}) {
+      await skein.client.call('accounts.add', { backend, label, ...more });
+      const token = `made-up-${label}`;
+      const login = {
+        accessToken: token,
+        refreshToken: 'unused',
+        expiresAt: Date.now() + 864e5,
+        scopes: ['user:inference'],
+        subscriptionType: 'max',
+      };
+      const config = readFileSync(join(skein.userHome, '.codex/config.toml'), 'utf8').replace(
+        /^env_key.*$/m,
+        'requires_openai_auth = true',
+      );
+      new Checkout(join(skein.home.accounts, backend, label, 'home')).write(
+        backend === 'claude'
+          ? { '.credentials.json': JSON.stringify({ claudeAiOauth: login }) }
+          : { 'auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: token }), 'config.toml': config },
+      );
+    },
+  };
+}
