@@ -3,7 +3,7 @@ import { parseJsonObject, propertiesOf } from '../text/json-file.ts';
 import { didYouMean, nearMiss, quoted } from '../text/suggest.ts';
 import { problemOf, readUserText } from '../text/user-file.ts';
 import { Layer, type Place } from './layer.ts';
-import type { Scope } from './setting.ts';
+import type { Scope, XezarKey } from './setting.ts';
 import { isSettingKey, SETTING_KEYS, SETTINGS, type SettingKey } from './table.ts';
 
 /** Keys of xezar's files that no setting answers to. */
@@ -24,6 +24,8 @@ const XEZAR_ONLY: Record<Scope, string[]> = {
     'cli.instance',
   ],
 };
+
+const CEZAR_ONLY = ['statusline'];
 
 /** The names that one kind of file may hold, and the setting that each stands for, if any. */
 type Names = ReadonlyMap<string, SettingKey | null>;
@@ -46,13 +48,25 @@ export function readSkeinFile(file: string, scope: Scope): Layer {
 }
 
 export function readXezarFile(file: string, scope: Scope): Layer {
-  const names = new Map<string, SettingKey | null>(XEZAR_ONLY[scope].map((name) => [name, null]));
+  return readForeignFile(file, XEZAR_ONLY[scope], (key) => SETTINGS[key].xezar?.[scope]);
+}
+
+export function readCezarFile(file: string): Layer {
+  return readForeignFile(file, CEZAR_ONLY, (key) => SETTINGS[key].cezar?.key);
+}
+
+function readForeignFile(
+  file: string,
+  unused: string[],
+  equivalentOf: (key: SettingKey) => XezarKey | undefined,
+): Layer {
+  const names = new Map<string, SettingKey | null>(unused.map((name) => [name, null]));
   for (const key of SETTING_KEYS) {
-    const path = SETTINGS[key].xezar?.[scope]?.path;
+    const path = equivalentOf(key)?.path;
     if (path !== undefined) names.set(path, key);
   }
   return readLayer(file, names, (layer, key, found) => {
-    const equivalent = SETTINGS[key].xezar?.[scope];
+    const equivalent = equivalentOf(key);
     const value = equivalent?.convert ? equivalent.convert(found.value) : found.value;
     if (value !== undefined) layer.add(key, value, found, found.name);
   });
@@ -94,7 +108,7 @@ function flatten(object: Node | null, within: { file: string; text: string; name
 function reportUnknown(layer: Layer, found: Found, names: Names): void {
   const known = [...names.keys()];
   const hint = isSettingKey(found.name)
-    ? " It is one of Skein's, and this file is xezar's."
+    ? ` It is one of Skein's, and this file is ${known.includes('statusline') ? 'cezar' : 'xezar'}'s.`
     : didYouMean(found.name, known);
   const message = `Unknown setting ${quoted(found.name)}.${hint}`;
   const meant = names.get(nearMiss(found.name, known) ?? '');

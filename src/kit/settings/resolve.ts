@@ -1,8 +1,8 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Problem } from '../../domain/problem.ts';
 import type { Trust } from '../../domain/reports.ts';
 import { userFolder, type Variables } from '../folders.ts';
-import { readSkeinFile, readXezarFile } from './file-layers.ts';
+import { readCezarFile, readSkeinFile, readXezarFile } from './file-layers.ts';
 import { Layer, type Entry } from './layer.ts';
 import type { Scope } from './setting.ts';
 import { flagOf, SETTING_KEYS, SETTINGS, variableOf, type SettingKey, type Settings } from './table.ts';
@@ -31,8 +31,10 @@ export function settingsFile(scope: Scope, { home, root }: { home: string; root:
 /** Reads the files anew at each call, so that an edit applies to the next task. It never throws on what a user wrote. */
 export function resolveSettings({ home, project, environment, flags = {} }: SettingsContext): ResolvedSettings {
   const userHome = userFolder(environment);
-  const fromProject = project && readProject(project, home);
+  const fromProject = project && readProject(project, home, environment);
+  const cezarFile = environment.CEZAR_CONFIG || join(userHome, '.cezar', 'config.json');
   const layers = [
+    readCezarFile(resolve(project?.root ?? '', cezarFile)),
     readXezarFile(join(environment.XEZ_HOME || join(userHome, '.xezar'), 'config.json'), 'user'),
     readSkeinFile(settingsFile('user', { home, root: '' }), 'user'),
     ...(fromProject ? [fromProject] : []),
@@ -60,13 +62,18 @@ function byKey<Value>(valueOf: (key: SettingKey) => Value): Record<SettingKey, V
 function readProject(
   project: NonNullable<SettingsContext['project']>,
   home: string,
+  environment: Variables,
 ): { entries: Entry[]; problems: Problem[]; trust: Trust } {
   const ownFile = settingsFile('project', { home, root: project.root });
   // A project at the user's home folder would otherwise meet the user's own files as its own.
   const isUserHome = ownFile === settingsFile('user', { home, root: project.root });
   const files = isUserHome
     ? []
-    : [readXezarFile(join(project.root, '.xezar', 'config.json'), 'project'), readSkeinFile(ownFile, 'project')];
+    : [
+        ...(environment.CEZAR_CONFIG ? [] : [readCezarFile(join(project.root, 'cezar.json'))]),
+        readXezarFile(join(project.root, '.xezar', 'config.json'), 'project'),
+        readSkeinFile(ownFile, 'project'),
+      ];
   const entries = files.flatMap((layer) => layer.entries);
   const loosening = entries.filter(({ key, value }) => SETTINGS[key].loosens?.(value));
   const { trust, problems } = weighTrust(project, loosening);

@@ -19,8 +19,8 @@ export interface Setting<Value> {
   help: string;
   /** Where xezar keeps the same choice: in its user file, its project file, or variables (the first one wins). */
   xezar?: { user?: XezarKey; project?: XezarKey; variables?: readonly string[] };
-  /** The same for cezar. */
-  cezar?: { variables?: readonly string[] };
+  /** The same for cezar, whose user and project files have the same keys. */
+  cezar?: { key?: XezarKey; variables?: readonly string[] };
   /** Combines two layers. Without it, the higher one wins. */
   merge?(lower: NoInfer<Value>, higher: NoInfer<Value>): NoInfer<Value>;
   /** Marks a safety setting: when a layer's word on it cannot be read, it takes this value, not a lower layer's. */
