@@ -20,7 +20,9 @@ test('a budget reads back as it was written', () => {
     fc.integer({ min: 1 }).map((amount) => ({ amount, unit: 'tokens' })),
   );
   fc.assert(
-    fc.property(budgets, (budget) => void expect(parseBudget(formatBudget(budget))).toEqual(budget)),
+    fc.property(budgets, (budget) => {
+      expect(parseBudget(formatBudget(budget))).toEqual(budget);
+    }),
     { seed: 9 },
   );
 });

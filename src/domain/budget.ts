@@ -43,7 +43,7 @@ export interface Limit {
   key: string;
   name: string;
   budget: Budget | null;
-  spent(): Spent;
+  spent: () => Spent;
 }
 
 export interface Overrun {

@@ -36,7 +36,8 @@ export async function withAccounts(files?: Files) {
   const model = await startModel();
   const calls: Array<{ payer: string; body: string; served: boolean }> = [];
   const limits = new Map<string, { resetsAt: number; when: string }>();
-  const gate = createServer(async (incoming, outgoing) => {
+  const gate = createServer((incoming, outgoing) => void pass(incoming, outgoing).catch(() => outgoing.destroy()));
+  async function pass(incoming, outgoing) {
     const body = await buffer(incoming);
     const payer =
       /made-up-([\w-]+)/.exec(`${incoming.headers.authorization} ${String(incoming.headers['x-api-key'])}`)?.[1] ?? '';
@@ -55,7 +56,7 @@ export async function withAccounts(files?: Files) {
     )
       .on('error', () => outgoing.destroy())
       .end(body);
-  });
+  }
   await once(gate.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     gate.close().closeAllConnections();

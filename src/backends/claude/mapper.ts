@@ -29,8 +29,10 @@ export function mapMessage(state: ClaudeState, message: Wire): Mapped<ClaudeStat
         events: [],
       };
     }
-    case 'rate_limit_event':
-      return { state, events: [{ type: 'quota', windows: windowsOfEvent(wire(message.rate_limit_info)) }] };
+    case 'rate_limit_event': {
+      const windows = windowsOfEvent(wire(message.rate_limit_info));
+      return { state, events: windows.length > 0 ? [{ type: 'quota', windows }] : [] };
+    }
     case 'result':
       return mapResult(state, message);
     default:

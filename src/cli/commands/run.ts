@@ -36,7 +36,7 @@ export async function define(program: Command, invocation: Invocation): Promise<
     .addArgument(new Argument('<prompt>', 'What to do; - reads it from standard input'));
   for (const [field, flags] of Object.entries(FLAGS)) {
     const option = new Option(flags, help[field]);
-    if (field === 'account') option.argParser((name, earlier: string[] = []) => [...earlier, name]);
+    if (field === 'account') option.argParser((name, earlier: string[] | undefined) => [...(earlier ?? []), name]);
     command.addOption(flags.endsWith('<number>') ? option.argParser(parseInteger) : option);
   }
   command

@@ -65,9 +65,7 @@ export class ProjectKit {
   ): Promise<void> {
     const { entries } = readSkeinFile(settingsFile(scope, { home: this.#home, root: this.#project.root }), scope);
     const written = entries.find((entry) => entry.key === key)?.value;
-    const pairs = Object.entries({ ...(written instanceof Object && written), [name]: value }).filter(
-      ([, kept]) => kept !== null,
-    );
+    const pairs = Object.entries(Object.assign({}, written, { [name]: value })).filter(([, kept]) => kept !== null);
     await this.writeSetting(scope, key, pairs.map((pair) => pair.join('=')).join(',') || null);
   }
 

@@ -100,9 +100,9 @@ function payerOf(
   step: AgentStep,
 ): { route: Route; account: AccountRecord } {
   const own = step.routes?.find((route) => route.backend === backend.id);
-  const [{ account: label = OWN_LOGIN } = {}] = own
-    ? [own]
-    : routesOver(accounts, settings, { backend: backend.id, listed: [], preferences: [] });
+  const label =
+    (own ?? routesOver(accounts, settings, { backend: backend.id, listed: [], preferences: [] })[0])?.account ??
+    OWN_LOGIN;
   const account = accounts.store.find({ backend: backend.id, label });
   if (!account?.enabled) throw new SkeinError('unavailable', `The account ${backend.id}/${label} is disabled or gone`);
   return { route: { backend: backend.id, account: label, model: step.model, effort: step.effort }, account };
