@@ -3,6 +3,7 @@ import type { AgentEvent, Image } from '../domain/event.ts';
 import type { Answer, Ask } from '../domain/request.ts';
 import type { Confinement, SessionRef } from '../domain/task.ts';
 import type { Workflow } from '../domain/workflow.ts';
+import type { Settings } from '../kit/settings/table.ts';
 import type { Child, Environment } from '../system/child.ts';
 import type { ProtectedPath } from '../system/sandbox-policy.ts';
 import type { Workbench } from './workbench.ts';
@@ -14,12 +15,21 @@ export interface Backend {
   readonly label: string;
   /** null for one that runs inside the engine and starts no process. */
   readonly cli: Cli | null;
+  /** Stands in for being installed, for one that calls a model from inside the engine. */
+  readonly builtIn?: BuiltIn;
   readonly can: Capabilities;
   /** Used in place of the default workflow when the user names none. */
   readonly ownWorkflow?: Workflow;
   /** Whether this variable of the user's shell is one that it reads. */
   ownsVariable(name: string, environment: Environment): boolean;
   load(): Promise<Driver>;
+}
+
+export interface BuiltIn {
+  /** The settings that say where its model is, as further variables. */
+  variablesFrom(settings: Settings): Environment;
+  isSetUp(variables: Environment): boolean;
+  readonly fix: string;
 }
 
 /** How a CLI is given one of several logins. */

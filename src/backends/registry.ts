@@ -3,8 +3,9 @@ import type { Backend } from './backend.ts';
 import { claude } from './claude/descriptor.ts';
 import { codex } from './codex/descriptor.ts';
 import { demo } from './demo/descriptor.ts';
+import { native } from './native/descriptor.ts';
 
-export const BACKENDS: readonly Backend[] = [claude, codex, demo];
+export const BACKENDS: readonly Backend[] = [claude, codex, native, demo];
 
 export const DEMO_BACKEND_ID: string = demo.id;
 

@@ -17,6 +17,8 @@ export interface Workbench {
   readonly stateFolder: string;
   /** Private to the task, and its commands can read and write it. */
   readonly tempFolder: string;
+  /** The file that holds the user's own instructions for every project. */
+  readonly userInstructions?: string;
   skills(): Promise<Skill[]>;
   /** Starts a command with the task's variables, without the agent's keys, in the step's sandbox or a tighter one. */
   run(command: { argv: readonly string[]; variables?: Environment; profile?: SandboxProfile }): LaunchedChild;

@@ -41,6 +41,7 @@ export const NewTask = z.strictObject({
   images: Images.optional(),
   attended: z.boolean().optional().describe('Whether someone is there to answer'),
   environment: Shell.optional(),
+  variables: Shell.optional().describe('Further variables for this task alone, which later tasks do not inherit'),
   idempotencyKey: IdempotencyKey.optional(),
 });
 export type NewTask = z.infer<typeof NewTask>;

@@ -44,7 +44,9 @@ export class BackendCatalog {
   /** The backend of a task that names none. */
   async choose(settings: Settings, shell: Shell): Promise<string> {
     if (settings.backend !== null) return settings.backend;
-    const installed = BACKENDS.filter((backend) => findExecutable(backend, settings, shell.variables) !== null);
+    const installed = BACKENDS.filter(
+      (backend) => findExecutable(backend, settings, shell.variables) !== null || isSetUp(backend, settings, shell),
+    );
     // With nothing to choose between, asking would only delay the task, whose own error names a missing login.
     if (installed.length === 1 && installed[0]) return installed[0].id;
     const statuses = BACKENDS.map((backend) => this.#status(backend, settings, shell));
@@ -82,11 +84,13 @@ export class BackendCatalog {
   }
 
   async #status(backend: Backend, settings: Settings, shell: Shell): Promise<BackendStatus> {
-    const { id, label, cli, can } = backend;
+    const { id, label, cli, builtIn, can } = backend;
     const path = findExecutable(backend, settings, shell.variables);
     const known = { id, label, can, path, isDefault: false, isDemo: id === DEMO_BACKEND_ID };
     const unknown = { version: null, account: null, warning: null };
     if (cli && path === null) return { ...known, ...unknown, state: 'missing', fix: cli.installCommand };
+    if (builtIn && !isSetUp(backend, settings, shell))
+      return { ...known, ...unknown, state: 'missing', fix: builtIn.fix };
     try {
       await requirePinned(backend, path, settings);
       const driver = await backend.load();
@@ -103,13 +107,22 @@ export class BackendCatalog {
   }
 }
 
+function isSetUp({ builtIn }: Backend, settings: Settings, { variables }: Shell): boolean {
+  return builtIn?.isSetUp({ ...variables, ...builtIn.variablesFrom(settings) }) ?? false;
+}
+
 function isReadyAgent({ state, isDemo }: BackendStatus): boolean {
   return state === 'ready' && !isDemo;
 }
 
 function keyOf(backend: Backend, settings: Settings, { variables }: Shell): string {
   const own = pickVariables(variables, (name) => name === 'HOME' || backend.ownsVariable(name, variables));
-  return JSON.stringify([backend.id, findExecutable(backend, settings, variables), own]);
+  return JSON.stringify([
+    backend.id,
+    findExecutable(backend, settings, variables),
+    own,
+    backend.builtIn?.variablesFrom(settings),
+  ]);
 }
 
 function ask<Answer>(
@@ -126,7 +139,7 @@ function ask<Answer>(
   const { variables } = shell;
   const environment = pickVariables(variables, (name) => isPassedTo(backend, name, settings, variables));
   const answer = question({
-    environment,
+    environment: { ...environment, ...backend.builtIn?.variablesFrom(settings) },
     launch(args, extra) {
       const executable = findExecutable(backend, settings, variables);
       if (executable === null) throw notInstalled(backend, variables);

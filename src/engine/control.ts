@@ -10,9 +10,11 @@ import type { Change } from '../domain/task-machine.ts';
 import type { GoOn, TaskChangeRequest } from '../domain/task-requests.ts';
 import { isSettled } from '../domain/task-status.ts';
 import type { Task, TaskRecord } from '../domain/task.ts';
+import type { Environment } from '../system/child.ts';
 import type { Redactor } from '../system/redaction.ts';
 import type { Core } from './core.ts';
 import { openTaskFiles } from './history/task-files.ts';
+import { narrowShell } from './projects/shell.ts';
 import type { Queue } from './queue.ts';
 import { carryOut, requireOutOfTrash, requireSettled } from './tasks/change-request.ts';
 import { accountId } from '../domain/route.ts';
@@ -31,7 +33,12 @@ export class Control {
     this.#queue = queue;
   }
 
-  send({ text, images = [], ...request }: GoOn & { text: string; images?: Image[] }): Promise<Task> {
+  send({
+    text,
+    images = [],
+    environment,
+    ...request
+  }: GoOn & { text: string; images?: Image[]; environment?: Environment }): Promise<Task> {
     const { tasks, secrets } = this.#core;
     return carryOut(this.#core, request, (task, commit) => {
       requireOutOfTrash(task);
@@ -48,6 +55,7 @@ export class Control {
         );
       }
       this.#queue.disk.requireSpace();
+      if (environment) this.#replaceShell(task, environment);
       const open = task.requests.filter(({ answer }) => answer === null);
       const answered = open.map((asked) => this.#answered(task, asked.id, answerInWords(asked, text)));
       const changes = [...this.#rerouting(task, request), ...answered.map(({ change }) => change)];
@@ -128,6 +136,15 @@ export class Control {
       };
       commit([{ type: 'noted', facts: { ...titled, priority: priority ?? task.priority } }]);
     });
+  }
+
+  #replaceShell(task: TaskRecord, variables: Environment): void {
+    requireSettled(task, 'give new variables to');
+    const { projects, secrets, tasks } = this.#core;
+    const shell = { variables, missing: [] };
+    const kit = projects.get(task.project).kit(shell);
+    kit.requireSoundVariables();
+    secrets.keepShell(tasks.folder(task.id), narrowShell(shell, kit.settings));
   }
 
   #rerouting(task: TaskRecord, wanted: GoOn): Change[] {

@@ -55,12 +55,11 @@ export class Intake {
   async #create(wanted: NewTask): Promise<string> {
     const { projects, secrets, tasks } = this.#core;
     const { project, folder, repository } = await projects.place(wanted.project, wanted.environment);
-    const shell: Shell = wanted.environment ? { variables: wanted.environment, missing: [] } : project.shell;
+    const given: Shell = wanted.environment ? { variables: wanted.environment, missing: [] } : project.shell;
+    const shell = wanted.variables ? { ...given, variables: { ...given.variables, ...wanted.variables } } : given;
     const kit = project.kit(shell);
     const { settings, problems } = kit.resolved;
-    // Ignoring a mistyped SKEIN_DRY_RUN, say, would do the opposite of what was just asked for.
-    const mistyped = problems.find(({ source, severity }) => severity === 'error' && source in shell.variables);
-    if (mistyped) throw new SkeinError('invalid', describeProblem(mistyped));
+    kit.requireSoundVariables();
     this.#requireRoom(project.scratchFolder);
 
     const ownRepository = (wanted.worktree ?? settings.worktree) ? repository : null;

@@ -9,6 +9,7 @@ import {
   pageOf,
   Priority,
   Prose,
+  Shell,
   TaskChangeRequest,
   TaskQuery,
   Title,
@@ -89,7 +90,11 @@ export const TASK_OPERATIONS = {
   'tasks.send': operation({
     summary: 'Send a message: it steers a running task, answers a waiting one and continues a settled one',
     route: 'POST /tasks/:id/messages',
-    input: GoOn.extend({ text: Prose.describe('The message'), images: Images.optional() }),
+    input: GoOn.extend({
+      text: Prose.describe('The message'),
+      images: Images.optional(),
+      environment: Shell.optional().describe('The variables that a settled task goes on with, in place of its own'),
+    }),
     output: Task,
     run: (engine, input) => engine.control.send(input),
   }),

@@ -9,7 +9,10 @@ import { paint, report, say, warn } from '../terminal/output.ts';
 import { asLine, asText } from '../terminal/text.ts';
 import { readImage, readProse } from '../user-input.ts';
 
-type Chosen = Omit<NewTask, 'prompt' | 'project' | 'images' | 'attended' | 'environment' | 'idempotencyKey'>;
+type Chosen = Omit<
+  NewTask,
+  'prompt' | 'project' | 'images' | 'attended' | 'environment' | 'variables' | 'idempotencyKey'
+>;
 type RunFlags = Chosen & { image?: string[]; detach?: true };
 
 /** Written out because loading the schema would slow each run. The type keeps them whole; the engine validates. */

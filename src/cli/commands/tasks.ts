@@ -26,7 +26,7 @@ export function define(program: Command, invocation: Invocation): void {
   defineWait(tasks, invocation);
   defineLog(tasks, invocation);
   defineDiff(tasks, invocation);
-  tasks.routine('send', 'tasks.send', { positional: ['id', 'text'], print });
+  tasks.routine('send', 'tasks.send', { fixed: { environment: undefined }, positional: ['id', 'text'], print });
   defineAnswer(tasks, invocation, print);
   for (const verb of ['cancel', 'continue', 'accept', 'update'] as const) {
     tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });

@@ -122,7 +122,7 @@ export async function reportEnd(invocation: Invocation, ended: TaskSummary): Pro
   else process.exitCode = task.status === 'done' || task.status === 'review' ? EXIT.ok : EXIT.failed;
 }
 
-function needsPerson(task: TaskSummary): boolean {
+export function needsPerson(task: TaskSummary): boolean {
   const held = task.hold !== null && task.hold.kind !== 'timer';
   return task.status === 'waiting' && !task.stopping && (held || openRequest(task) !== undefined);
 }

@@ -1,5 +1,5 @@
 import { SkeinError } from '../../domain/errors.ts';
-import type { Problem } from '../../domain/problem.ts';
+import { describeProblem, type Problem } from '../../domain/problem.ts';
 import type { ProjectRecord } from '../../domain/project.ts';
 import type { Skill, Workflow } from '../../domain/workflow.ts';
 import { initProject } from '../../kit/init.ts';
@@ -38,6 +38,14 @@ export class ProjectKit {
 
   get settings(): Settings {
     return this.resolved.settings;
+  }
+
+  /** Ignoring a mistyped SKEIN_DRY_RUN, say, would do the opposite of what was just asked for. */
+  requireSoundVariables(): void {
+    const mistyped = this.resolved.problems.find(
+      ({ source, severity }) => severity === 'error' && source in this.#environment,
+    );
+    if (mistyped) throw new SkeinError('invalid', describeProblem(mistyped));
   }
 
   describeSettings(): { settings: SettingDescription[]; problems: Problem[] } {

@@ -26,13 +26,14 @@ export async function openWorkbench(
     trusted: kit.resolved.trust.trusted,
     stateFolder: await makeStateFolder(context),
     tempFolder: launcher.tempFolder,
+    userInstructions: join(context.core.home.path, 'AGENTS.md'),
     skills: async () => (await kit.skills()).skills,
     run({ argv, variables, profile }) {
       const child = launcher.launch({ argv, variables, profile, stepId: step.id, readOnly, readable });
       if (context.confinement !== 'sandboxed' || profile === 'none') markUnconfined(context);
       return child;
     },
-    mayTouch: (path, access) => launcher.mayTouch(path, access, { readOnly }),
+    mayTouch: (path, access) => launcher.mayTouch(path, access, { readOnly, readable }),
     mayReach: (host) => launcher.mayReach(host),
     delegates: BACKENDS.filter(({ cli }) => cli !== null).map(({ id }) => id),
     delegate: (job, signal) => delegate(context, step, delegator, job, signal),

@@ -2,6 +2,7 @@ import { availableParallelism, totalmem } from 'node:os';
 import { SandboxProfile } from '../../domain/task.ts';
 import { BACKEND_NAMES } from '../backend-names.ts';
 import { BACKEND_PROGRAMS } from './backend-programs.ts';
+import { NATIVE_AGENT_SETTINGS } from './native-agent.ts';
 import { NATIVE_TOOL_SETTINGS } from './native-tools.ts';
 import { LANDING_SETTINGS } from './landing-settings.ts';
 import { setting, type Setting } from './setting.ts';
@@ -286,6 +287,7 @@ const TABLE = {
     scope: 'project',
     help: 'Keep a worktree ready, so that the next task starts at once.',
   }),
+  ...NATIVE_AGENT_SETTINGS,
   ...NATIVE_TOOL_SETTINGS,
 };
 

@@ -1,0 +1,167 @@
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { Argument, type Command } from 'commander';
+import { messageOf, SkeinError } from '../../domain/errors.ts';
+import { isSettled } from '../../domain/task-status.ts';
+import type { TaskSummary } from '../../domain/task.ts';
+import { EXIT } from '../exit-code.ts';
+import { imageOption, parseInteger } from '../flags.ts';
+import { awaitAnswer } from '../follow/await-answer.ts';
+import type { Invocation } from '../invocation.ts';
+import { onLeave } from '../leave-signals.ts';
+import { report, say, warn } from '../terminal/output.ts';
+import { asText } from '../terminal/text.ts';
+import { readImage, readProse } from '../user-input.ts';
+import { taskOutcome } from '../views/task.ts';
+
+const BACKEND = 'native';
+const WORKFLOW = 'quick-task';
+const MAX_TASKS_SEARCHED = 500;
+
+interface AskFlags {
+  model?: string;
+  effort?: string;
+  steps?: number;
+  system?: string;
+  memory?: string;
+  image?: string[];
+  continue?: true;
+  allowExec?: true;
+  allowUnsafeExec?: true;
+  verbose?: true;
+}
+
+export function define(program: Command, invocation: Invocation): void {
+  program
+    .command('ask')
+    .description('Put the built-in agent to work in this checkout, and print its answer')
+    .addArgument(new Argument('[prompt...]', 'What to do; standard input stands in for none, or for -'))
+    .option('-m, --model <name>', 'The model')
+    .option('--effort <level>', 'How hard it reasons: off, minimal, low, medium, high, xhigh or max')
+    .option('-s, --steps <number>', 'How many replies of the model it may take', parseInteger)
+    .option('-c, --continue', 'Go on with the latest conversation in this checkout')
+    .option('--system <file>', 'Read this in place of SYSTEM_PROMPT.md')
+    .option('--memory <file>', 'Keep notes here in place of MEMORY.md')
+    .addOption(imageOption())
+    .option('--allow-exec', 'Run commands in the sandbox without asking')
+    .option('--allow-unsafe-exec', 'Also let commands leave the sandbox')
+    .option('-v, --verbose', 'Trace tool calls on standard error')
+    .addHelpText(
+      'after',
+      '\nExits 0 with an answer, 1 without one, 2 for wrong usage, 3 if the agent asks you something.',
+    )
+    .action((words: string[], flags: AskFlags) => ask(invocation, words, flags));
+}
+
+async function ask(invocation: Invocation, words: string[], flags: AskFlags): Promise<void> {
+  if (flags.continue && flags.effort !== undefined) {
+    throw new SkeinError('invalid', 'A conversation keeps its effort, so --continue takes no --effort');
+  }
+  const text = await readPrompt(words);
+  const images = flags.image?.map(readImage);
+  await invocation.connect();
+  const starting = (flags.continue ? goOn : begin)(invocation, { text, images }, flags);
+  function cancel(): void {
+    starting
+      .then(({ task }) => invocation.call('tasks.cancel', { id: task.id }))
+      .catch((error: unknown) => warn(`Could not cancel: ${asText(messageOf(error))}`));
+  }
+  onLeave(cancel, ['SIGINT']);
+
+  const { task: started, afterSeq } = await starting;
+  const { task: reached, answer } = await awaitAnswer(invocation, started, {
+    afterSeq,
+    verbose: flags.verbose,
+    cancel,
+  });
+  const task = reached.status === 'waiting' && reached.hold ? await giveUp(invocation, reached) : reached;
+  const isAnswered = task.status === 'done' || task.status === 'review';
+  const full = invocation.flags().json ? await invocation.call('tasks.get', { id: task.id }) : task;
+  report({ answer: isAnswered ? answer : null, task: full }, () => {
+    if (isAnswered) say(asText(answer.replaceAll('\r\n', '\n').trimEnd()));
+    else warn(...taskOutcome(task, invocation));
+  });
+  process.exitCode = isAnswered ? EXIT.ok : isSettled(task.status) ? EXIT.failed : EXIT.needsAnswer;
+}
+
+/** Left to wait for quota, it would start to change the user's files at some time when nobody expects it. */
+async function giveUp(invocation: Invocation, { id, reason }: TaskSummary): Promise<TaskSummary> {
+  warn(asText(reason ?? 'The task cannot go on now.'));
+  return invocation.call('tasks.cancel', { id });
+}
+
+async function readPrompt(words: string[]): Promise<string> {
+  const typed = words.filter((word) => word !== '-').join(' ');
+  const readsInput = words.includes('-') || (words.length === 0 && !process.stdin.isTTY);
+  const text = [typed, readsInput ? await readProse('-') : ''].filter(Boolean).join('\n\n');
+  if (text.trim() === '') throw new SkeinError('invalid', 'Give a prompt, as arguments or on standard input');
+  return text;
+}
+
+type Said = { text: string; images: Array<ReturnType<typeof readImage>> | undefined };
+type Started = { task: TaskSummary; afterSeq: number };
+
+async function begin(invocation: Invocation, { text, images }: Said, flags: AskFlags): Promise<Started> {
+  const below = existsSync(invocation.folder) && relative(checkoutOf(invocation), realpathSync(invocation.folder));
+  const task = await invocation.call('tasks.create', {
+    prompt: below ? `${text.trim()}\n\n(Asked from the folder ${below}.)` : text,
+    images,
+    project: invocation.folder,
+    backend: BACKEND,
+    workflow: WORKFLOW,
+    worktree: false,
+    model: flags.model,
+    effort: flags.effort,
+    attended: invocation.canAsk,
+    environment: invocation.environment,
+    variables: variablesOf(flags),
+    idempotencyKey: invocation.idempotencyKey,
+  });
+  return { task, afterSeq: 0 };
+}
+
+async function goOn(invocation: Invocation, said: Said, flags: AskFlags): Promise<Started> {
+  const project = await invocation.openProject();
+  const folder = checkoutOf(invocation);
+  const { items } = await invocation.call('tasks.list', { project: project.id, limit: MAX_TASKS_SEARCHED });
+  const latest = items.find((task) => task.backend === BACKEND && task.worktree === null && task.folder === folder);
+  if (!latest) throw new SkeinError('not_found', `There is no conversation to continue in ${folder}`);
+  const { id } = latest;
+  const { lastSeq } = await invocation.call('tasks.transcript', { id });
+  const variables = variablesOf(flags);
+  const isOver = isSettled(latest.status);
+  if (!isOver && Object.keys(variables).length > 0) {
+    throw new SkeinError(
+      'conflict',
+      `Task ${id} is ${latest.status}, and keeps its options until it ends. Leave them out.`,
+    );
+  }
+  const task = await invocation.call('tasks.send', {
+    ...said,
+    id,
+    model: flags.model,
+    environment: isOver ? { ...invocation.environment, ...variables } : undefined,
+    idempotencyKey: invocation.idempotencyKey,
+  });
+  return { task, afterSeq: lastSeq };
+}
+
+/** A task works at the top of its checkout, wherever in it the user stands. */
+function checkoutOf({ folder }: Invocation): string {
+  const start = realpathSync(folder);
+  for (let above = start; above !== dirname(above); above = dirname(above)) {
+    if (existsSync(join(above, '.git'))) return above;
+  }
+  return start;
+}
+
+/** Each flag stands for a setting. */
+function variablesOf({ steps, system, memory, allowExec, allowUnsafeExec }: AskFlags): Record<string, string> {
+  return {
+    ...(steps !== undefined && { SKEIN_NATIVE_STEPS: `${steps}` }),
+    ...(system !== undefined && { SKEIN_SYSTEM_PROMPT_FILE: resolve(system) }),
+    ...(memory !== undefined && { SKEIN_MEMORY_FILE: resolve(memory) }),
+    ...(allowExec && { SKEIN_ALLOW_EXEC: '1' }),
+    ...(allowUnsafeExec && { SKEIN_ALLOW_UNSAFE_EXEC: '1' }),
+  };
+}
