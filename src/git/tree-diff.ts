@@ -41,24 +41,25 @@ export async function countTreeChanges(git: Git, { from, to }: TreePair): Promis
   return totalOf(from === to ? [] : await countFiles(git, [from, to]));
 }
 
-/** With `path`, only that file is listed and counted, and the patch of a binary file holds its data. */
-export async function diffTrees(git: Git, range: TreePair, path?: string): Promise<Diff> {
-  const files = await (path === undefined ? allFiles(git, range) : oneFile(git, range, path));
+/** With `path`, only that file is listed and counted. With `binary`, the patch of a binary file holds its data. */
+export async function diffTrees(git: Git, range: TreePair, path?: string, { binary = false } = {}): Promise<Diff> {
+  const flags = binary ? [...PATCH, '--binary'] : PATCH;
+  const files = await (path === undefined ? allFiles(git, range, flags) : oneFile(git, range, flags, path));
   return { files, total: totalOf(files), range: range.from === '' ? null : range };
 }
 
-async function allFiles(git: Git, { from, to }: TreePair): Promise<FileDiff[]> {
+async function allFiles(git: Git, { from, to }: TreePair, flags: readonly string[]): Promise<FileDiff[]> {
   const maxBytes = { file: MAX_FILE_PATCH_BYTES, total: MAX_TOTAL_PATCH_BYTES };
-  return from === to ? [] : readFiles(git, [from, to], { flags: PATCH, maxBytes });
+  return from === to ? [] : readFiles(git, [from, to], { flags, maxBytes });
 }
 
-async function oneFile(git: Git, range: TreePair, path: string): Promise<FileDiff[]> {
+async function oneFile(git: Git, range: TreePair, flags: readonly string[], path: string): Promise<FileDiff[]> {
   const pair = (await listFilePairs(git, range)).find((each) => displayPath(each.path) === path);
   if (pair === undefined) return [];
   // An argument cannot carry every byte that a name can, so each unusual one is matched by a wildcard.
   const patterns = [pair.oldPath, pair.path].map((raw) => raw.replace(/[^\w./-]/g, '?'));
   const files = await readFiles(git, [range.from, range.to, '--', ...patterns], {
-    flags: [...PATCH, '--binary'],
+    flags,
     maxBytes: { file: MAX_SINGLE_PATCH_BYTES, total: 2 * MAX_SINGLE_PATCH_BYTES },
   });
   return files.filter((file) => file.path === path);
