@@ -119,6 +119,8 @@ export interface SessionOptions extends CliContext {
   runProjectConfig: boolean;
   /** A read-only copy, from the base commit, of the hook files and scripts that the step names. */
   pinnedHooks: { folder: string; files: readonly string[]; scripts: readonly string[] } | null;
+  /** For files that the CLI must read and its agent must not change, such as a plugin. It may not exist yet. */
+  lentFolder: string;
   attended: boolean;
   taskTools: readonly TaskTool[];
   host: SessionHost;

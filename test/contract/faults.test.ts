@@ -13,6 +13,7 @@ async function runFake(backend: Backend, argv: string[], host = new RecordingHos
   const session = (await backend.load()).open({
     ...PLAIN_SESSION,
     cwd,
+    lentFolder: cwd,
     host,
     launch: () => launch({ argv, cwd, environment }),
   });

@@ -80,6 +80,7 @@ export const PLAIN_SESSION = {
   bashAllowlist: [],
   runProjectConfig: false,
   pinnedHooks: null,
+  lentFolder: '/nonexistent',
   attended: false,
   taskTools: [],
 } satisfies Partial<SessionOptions>;

@@ -113,6 +113,7 @@ export async function rigFor(setup: AgentSetup, files: Files = {}) {
         ...PLAIN_SESSION,
         ...context,
         cwd: worktree.root,
+        lentFolder: join(root, 'lent'),
         confinement,
         host,
         ...setup.options?.({ ...context, root, cwd: worktree.root, temp, sandboxed }),

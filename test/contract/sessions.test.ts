@@ -12,6 +12,9 @@ const note: TaskTool = {
   call: async () => ({ ok: true, text: 'Noted' }),
 };
 
+/** Some agents cannot be told to stop retrying, but do heed the header. */
+const SPENT = { status: 429, headers: { 'retry-after-ms': '1' } };
+
 describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
   test('resumes with its history and task tools, and counts only new usage', async () => {
     const rig = await rigFor(setup);
@@ -22,7 +25,7 @@ describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
     expect(await rig.processes()).toEqual([]);
 
     const second = rig.open({ taskTools, resume: { id: first.host.sessionId } });
-    expect(await second.run({ status: 429 })).toMatchObject({ outcome: 'failed' });
+    expect(await second.run(SPENT)).toMatchObject({ outcome: 'failed' });
     const call = can.taskTools ? { taskTool: { name: 'note' } } : { shell: 'printf Noted' };
     expect(await second.run(call)).toMatchObject({ outcome: 'completed' });
     expect(rig.lastRequest()).toContain('The password is heron.');
@@ -93,8 +96,8 @@ describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
     const rig = await rigFor(setup);
     const { run, host } = rig.open();
     expect(await run({ status: 401 })).toMatchObject({ outcome: 'failed', cause: 'auth' });
-    expect(await run({ status: 429 })).toMatchObject({ outcome: 'failed', cause: 'quota' });
-    expect(await run({ status: 429, error: { type: 'usage_limit_reached' } })).toMatchObject({ cause: 'quota' });
+    expect(await run(SPENT)).toMatchObject({ outcome: 'failed', cause: 'quota' });
+    expect(await run({ ...SPENT, error: { type: 'usage_limit_reached' } })).toMatchObject({ cause: 'quota' });
     expect(await run({ status: 400 })).toMatchObject({
       cause: 'other',
       message: expect.stringContaining('A scripted failure'),

@@ -1,9 +1,19 @@
 import type { AgentEvent } from '../../domain/event.ts';
 import { addUsage, NO_USAGE } from '../../domain/usage.ts';
 import { usageEvents } from '../common/usage.ts';
-import { imageEvents, text, textOfBlocks, unknownEvent, wire, wires, type Mapped, type Wire } from '../common/wire.ts';
+import {
+  imageEvents,
+  planOfTodos,
+  text,
+  textOfBlocks,
+  unknownEvent,
+  wire,
+  wires,
+  type Mapped,
+  type Wire,
+} from '../common/wire.ts';
 import type { ClaudeState, StreamedBlock } from './state.ts';
-import { describeTool, planOf } from './tools.ts';
+import { describeTool } from './tools.ts';
 import { usageOfReply } from './usage.ts';
 
 export function mapStreamEvent(state: ClaudeState, message: Wire): Mapped<ClaudeState> {
@@ -70,7 +80,7 @@ export function mapAssistant(state: ClaudeState, message: Wire): Mapped<ClaudeSt
       }
     } else if (type === 'tool_use' && block.name === 'TodoWrite' && !parent) {
       planCalls = [...planCalls, text(block.id)];
-      events.push({ type: 'plan', items: planOf(wire(block.input)) });
+      events.push({ type: 'plan', items: planOfTodos(wire(block.input).todos) });
     } else if (type === 'tool_use') {
       events.push({ type: 'tool', id: text(block.id), ...describeTool(text(block.name), wire(block.input)), parent });
     }

@@ -3,7 +3,18 @@ import { NO_USAGE } from '../../domain/usage.ts';
 import type { FailureCause, TurnEnd } from '../backend.ts';
 import { causeOfStatus } from '../common/turn-failure.ts';
 import { usageEvents } from '../common/usage.ts';
-import { amount, text, texts, unknownEvent, warning, wire, wires, type Mapped, type Wire } from '../common/wire.ts';
+import {
+  amount,
+  COMPACTED,
+  text,
+  texts,
+  unknownEvent,
+  warning,
+  wire,
+  wires,
+  type Mapped,
+  type Wire,
+} from '../common/wire.ts';
 import { mapAssistant, mapStreamEvent, mapToolResults } from './map-content.ts';
 import type { ClaudeState } from './state.ts';
 import { usageOfResult } from './usage.ts';
@@ -66,7 +77,7 @@ function noticesOf(message: Wire): AgentEvent[] {
       ];
     }
     case 'compact_boundary':
-      return [{ type: 'notice', level: 'info', text: 'The conversation was summarised to fit the context.' }];
+      return [COMPACTED];
     default:
       return [];
   }

@@ -1,4 +1,4 @@
-import type { EventOf, PlanItem, ToolKind } from '../../domain/event.ts';
+import type { EventOf, ToolKind } from '../../domain/event.ts';
 import { detailOf, signed, text, wires, type Wire } from '../common/wire.ts';
 import type { ToolUse } from '../tool-policy.ts';
 
@@ -49,13 +49,6 @@ function changedLines(input: Wire): string {
         signed('-', text(edit.old_string)) + signed('+', text(edit.new_string ?? edit.content ?? edit.new_source)),
     )
     .join('');
-}
-
-export function planOf(input: Wire): PlanItem[] {
-  return wires(input.todos).map(({ content, status }) => ({
-    text: text(content),
-    status: status === 'completed' ? 'done' : status === 'in_progress' ? 'active' : 'pending',
-  }));
 }
 
 /** What the tool policy must allow for this call to go ahead. */

@@ -1,4 +1,4 @@
-import { isAbsolute, sep } from 'node:path';
+import { editsOf } from '../common/patch.ts';
 import { detailOf, text, wire, type Wire } from '../common/wire.ts';
 import type { ToolUse } from '../tool-policy.ts';
 
@@ -18,21 +18,10 @@ export function usesOf(call: Wire, taskTools: readonly string[]): ToolUse[] {
   const name = text(call.tool_name);
   const command = text(wire(call.tool_input).command);
   const patch = name === 'apply_patch' ? command : name === 'Bash' ? PATCH_COMMAND.exec(command)?.[2] : undefined;
-  if (patch !== undefined) return editsOf(patch, text(call.workspace_cwd) || text(call.cwd));
+  if (patch !== undefined) return editsOf(patch, text(call.workspace_cwd) || text(call.cwd), PATCH_TARGET);
   if (name === 'Bash') return [{ kind: 'command', command }];
   if (taskTools.includes(name) || BOOKKEEPING.test(name)) return [];
   if (name === 'view_image') return [{ kind: 'tool', name: 'Read', harmless: true }];
   if (!name.startsWith('mcp__') && AGENT_TOOL.test(name)) return [{ kind: 'tool', name: 'Agent', harmless: true }];
   return [{ kind: 'tool', name, harmless: false, detail: detailOf(call.tool_input) }];
-}
-
-function editsOf(patch: string, folder: string): ToolUse[] {
-  const edits = patch.split('\n').flatMap((line): ToolUse[] => {
-    const [, action, path] = PATCH_TARGET.exec(line) ?? [];
-    if (path === undefined) return [];
-    const located = isAbsolute(path) || path.startsWith('~') ? path : `${folder}${sep}${path}`;
-    return [{ kind: 'edit', name: action === 'Add File' ? 'Write' : 'Edit', path: located }];
-  });
-  // A patch whose targets cannot be read must not pass as one that has none.
-  return edits.length > 0 ? edits : [{ kind: 'tool', name: 'apply_patch', harmless: false, detail: patch }];
 }

@@ -21,6 +21,8 @@ export interface Conversation extends Pick<PeerHandlers, 'onMessage' | 'onReques
   begin(input: Input, over: AbortSignal): Promise<void>;
   steer(input: Input): Promise<boolean>;
   interrupt(): Promise<void>;
+  /** Whether a line that is not JSON meant something to it. */
+  onLine?(line: string): boolean;
 }
 
 export interface Protocol {
@@ -108,7 +110,7 @@ export class CliSession implements Session {
       {
         onMessage: (message) => conversation.onMessage(message),
         onRequest: (...request) => conversation.onRequest(...request),
-        onGarbage: (line) => this.#events.push(unknownEvent(line)),
+        onGarbage: (line) => conversation.onLine?.(line) || this.#events.push(unknownEvent(line)),
       },
     );
     this.#peer = peer;

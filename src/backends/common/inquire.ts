@@ -18,10 +18,15 @@ export async function versionOf(context: CliContext): Promise<string | null> {
 }
 
 /** Puts a few questions to a CLI that runs no turn, and ends it. */
-export async function inquire<T>(child: Child, dialect: Dialect, ask: (peer: Peer) => Promise<T>): Promise<T> {
+export async function inquire<T>(
+  child: Child,
+  dialect: Dialect,
+  ask: (peer: Peer) => Promise<T>,
+  onLine?: (line: string) => void,
+): Promise<T> {
   const peer = new Peer(child, dialect, {
     onMessage() {},
-    onGarbage() {},
+    onGarbage: (line) => onLine?.(line),
     onRequest: (method) => Promise.reject(unsupported(method)),
   });
   const deadline = setTimeout(() => void peer.stop(), INQUIRY_DEADLINE_MS);

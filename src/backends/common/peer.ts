@@ -56,6 +56,11 @@ export class Peer {
     return Promise.race([reply.promise, this.gone.then((reason) => Promise.reject(reason))]);
   }
 
+  /** The port of ours that leads to one on which the process listens. */
+  async reach(port: number): Promise<number> {
+    return (await this.#child.reach?.(port)) ?? port;
+  }
+
   withdrawRequests(): void {
     for (const request of this.#theirs.values()) request.abort();
   }

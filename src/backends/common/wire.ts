@@ -1,4 +1,4 @@
-import type { AgentEvent, Image } from '../../domain/event.ts';
+import type { AgentEvent, Image, PlanItem } from '../../domain/event.ts';
 
 /** A JSON object from another program. Its accessors never throw: a value of the wrong shape reads as empty. */
 export type Wire = Readonly<Record<string, unknown>>;
@@ -64,6 +64,19 @@ export function imageEvents(type: unknown, data: unknown, parent: string | undef
   const mediaType = IMAGE_TYPES.find((known) => known === type);
   return mediaType && text(data) ? [{ type: 'image', image: { mediaType, data: text(data) }, parent }] : [];
 }
+
+export function planOfTodos(todos: unknown): PlanItem[] {
+  return wires(todos).map(({ content, status }) => ({
+    text: text(content),
+    status: status === 'completed' ? 'done' : status === 'in_progress' ? 'active' : 'pending',
+  }));
+}
+
+export const COMPACTED: AgentEvent = {
+  type: 'notice',
+  level: 'info',
+  text: 'The conversation was summarised to fit the context.',
+};
 
 export function warning(message: string): AgentEvent {
   return { type: 'notice', level: 'warning', text: message };

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Backend, Session, SessionHost, SessionOptions } from '../../backends/backend.ts';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
@@ -49,7 +49,8 @@ export async function openSession(
   const { route, account } = payerOf(context, backend, step);
   const accountShell = context.core.accounts.variablesFor(account, shell.variables);
   const task = context.task();
-  const readable = [...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
+  const lentFolder = join(launcher.pinnedFolder, '.lent');
+  const readable = [lentFolder, ...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
   const session = driver.open({
     cwd: context.files.workspace.path,
     environment: launcher.variablesFor(backend, accountShell),
@@ -72,6 +73,7 @@ export async function openSession(
     bashAllowlist: step.bashAllowlist,
     runProjectConfig: mayRunProjectConfig(context),
     pinnedHooks,
+    lentFolder,
     attended: task.attended,
     taskTools: taskTools(context, step, () => (monitoring = true)),
     async openWorkbench() {
