@@ -41,9 +41,9 @@ test('whatever it accepts, bash takes as one command with exactly those words', 
   expect(seen.slice(0, -1)).toEqual(accepted.map(parseSimpleCommand));
 });
 
-test('gives back any words that were quoted', () => {
+test('gives back any words that were quoted', async () => {
   const word = fc.string({ unit: 'binary' }).filter((text) => !text.includes('\0'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(word), (words) => {
       const quoted = words.map((text) => `'${text.replaceAll("'", String.raw`'\''`)}'`);
       expect(parseSimpleCommand(['run', ...quoted].join(' '))).toEqual(['run', ...words]);

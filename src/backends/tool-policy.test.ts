@@ -30,10 +30,10 @@ test.each<[Partial<ToolRules>, string, string]>([
   expect(ruleOn(rules, command)).toBe(rule);
 });
 
-test('no shell operator gets past an allowlist, whatever surrounds it', () => {
+test('no shell operator gets past an allowlist, whatever surrounds it', async () => {
   const words = fc.array(fc.constantFrom('a', '-b', "'c d'", '"e"', '\\;')).map((list) => list.join(' '));
   const operator = fc.constantFrom(';', '&&', '||', '|', '&', '\n', '>', '>>', '<', '$(a)', '`a`', '"$(a)"', '<(a)');
-  fc.assert(
+  await fc.assert(
     fc.property(words, operator, words, (before, middle, after) => {
       expect(ruleOn({ bashAllowlist: ['git add'] }, `git add ${before} ${after}`)).toBe('allow');
       expect(ruleOn({ bashAllowlist: ['git add'] }, `git add ${before}${middle}git add ${after}`)).toBe('deny');

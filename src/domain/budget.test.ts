@@ -14,12 +14,12 @@ test.each(['', '0', '-1', '1,500', '1.500 tokens', '5k', '€5', '1e3'])('refuse
   expect(parseBudget(text)).toBeUndefined(),
 );
 
-test('a budget reads back as it was written', () => {
+test('a budget reads back as it was written', async () => {
   const budgets = fc.oneof(
     fc.integer({ min: 1, max: 1e7 }).map((hundredths) => ({ amount: hundredths / 10_000, unit: 'usd' })),
     fc.integer({ min: 1 }).map((amount) => ({ amount, unit: 'tokens' })),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(budgets, (budget) => {
       expect(parseBudget(formatBudget(budget))).toEqual(budget);
     }),

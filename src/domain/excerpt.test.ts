@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Excerpt, EXCERPT_CHARACTERS } from './excerpt.ts';
 
-test('keeps a short text whole and both ends of a long one, however it arrives', () => {
-  fc.assert(
+test('keeps a short text whole and both ends of a long one, however it arrives', async () => {
+  await fc.assert(
     fc.property(fc.array(fc.integer({ min: 0, max: 9000 })), (sizes) => {
       const pieces = sizes.map((size, at) => `${at};`.repeat(size).slice(0, size));
       const whole = pieces.join('');

@@ -18,8 +18,8 @@ test.each([
   ['XEZ:ASK {nonsense', 'XEZ:ASK {nonsense', {}],
 ])('reads %j', (message, text, markers) => expect(parseMarkers(message)).toEqual({ text, markers }));
 
-test('an ask survives the loss of any number of its closers', () => {
-  fc.assert(
+test('an ask survives the loss of any number of its closers', async () => {
+  await fc.assert(
     fc.property(fc.string(), fc.integer({ min: 0, max: 3 }), (question, lost) => {
       const ask = { questions: [{ question }] };
       const json = JSON.stringify(ask);

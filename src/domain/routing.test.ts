@@ -71,14 +71,14 @@ test('a session stays on its account, then on its backend', () => {
   expect(pick([tempting, candidate('x/a'), candidate('x/b', quotaOf(window(100, 1)))], session)).toBe('a');
 });
 
-test('the choice is always a listed route that is open, and there is one whenever one is open', () => {
+test('the choice is always a listed route that is open, and there is one whenever one is open', async () => {
   const drawn = fc.record({
     windows: fc.array(fc.tuple(fc.constantFrom(0, 40, 99, 100), fc.integer({ min: -2, max: 100 })), { maxLength: 2 }),
     unusable: fc.constantFrom(null, null, 'is disabled'),
     activeTurns: fc.nat(2),
     maxTurns: fc.constantFrom(null, 1, 2),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(drawn, { maxLength: 5 }), (all) => {
       const candidates = all.map(({ windows, ...more }, at) =>
         candidate(`x/${at}`, quotaOf(...windows.map(([used, hours], name) => window(used, hours, { name }))), more),

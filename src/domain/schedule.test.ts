@@ -9,8 +9,8 @@ const candidate = fc.record({
   worktree: fc.constantFrom(null, '/worktree'),
 });
 
-test('limits hold, every task left queued says why, and none is passed over for a later one of its kind', () => {
-  fc.assert(
+test('limits hold, every task left queued says why, and none is passed over for a later one of its kind', async () => {
+  await fc.assert(
     fc.property(fc.array(candidate, { maxLength: 12 }), fc.integer({ min: 1, max: 5 }), (drawn, slots) => {
       const tasks = drawn.map((task, at) => ({
         ...task,

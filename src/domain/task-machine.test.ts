@@ -161,12 +161,12 @@ const MOVES = {
   },
 };
 
-test('under any mix of crashes, cancels and messages, the status is true and no message or answer is lost', () => {
+test('under any mix of crashes, cancels and messages, the status is true and no message or answer is lost', async () => {
   const moves = fc.array(fc.constantFrom('pass', 'pass', 'pass', ...Object.keys(MOVES)), {
     maxLength: 60,
     size: 'max',
   });
-  fc.assert(
+  await fc.assert(
     fc.property(plans, moves, (plan, names) => {
       const player = new Player(plan);
       for (const name of names) {

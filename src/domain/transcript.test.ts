@@ -118,7 +118,7 @@ describe('any log', () => {
     { maxLength: 60, size: 'max' },
   );
 
-  it('folds to the same items in live batches and in pages read backwards', () => {
+  it('folds to the same items in live batches and in pages read backwards', async () => {
     const property = fc.property(events.map(log), fc.array(fc.nat(60)), (all, cuts) => {
       const edges = [0, ...cuts.toSorted((a, b) => a - b), all.length + 60];
       const pages = edges.slice(1).map((end, index) => foldEvents(all.slice(edges[index], end)));
@@ -126,10 +126,10 @@ describe('any log', () => {
       expect(pages.reduce((older, newer) => joinTranscripts([older, newer]))).toEqual(whole);
       expect(pages.reduceRight((newer, older) => joinTranscripts([older, newer]))).toEqual(whole);
     });
-    fc.assert(property, { seed: 7, numRuns: 300 });
+    await fc.assert(property, { seed: 7, numRuns: 300 });
   });
 
-  it('shows every call once, whatever names its parent', () => {
+  it('shows every call once, whatever names its parent', async () => {
     const callsIn = (list: Row[]): string[] =>
       list.flatMap(({ item, children }) => [...(item.type === 'call' ? [item.key] : []), ...callsIn(children)]);
     const property = fc.property(events, (all) => {
@@ -138,6 +138,6 @@ describe('any log', () => {
       );
       expect(callsIn(rows(all)).toSorted()).toEqual([...new Set(ids)].toSorted());
     });
-    fc.assert(property, { seed: 7, numRuns: 300 });
+    await fc.assert(property, { seed: 7, numRuns: 300 });
   });
 });

@@ -14,10 +14,10 @@ function write(file, events) {
 
 const note = (text) => ({ type: 'note', text });
 
-test('any sequence number is found, among long and damaged lines', () => {
+test('any sequence number is found, among long and damaged lines', async () => {
   const file = join(scratchFolder(), 'events.ndjson');
   const piece = fc.oneof(fc.constantFrom(1, 40, 3000, 70_000), fc.constantFrom('garbage\n', '\n', 'null\n'));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 14 }), (pieces) => {
       rmSync(file, { force: true });
       appendFileSync(file, '');

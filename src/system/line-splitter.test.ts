@@ -16,8 +16,8 @@ function split(bytes, cuts, maxBytes) {
 
 const line = fc.string({ unit: fc.constantFrom('a', ' ', '\r', '\u2028', '\u2029', 'é', '指', '😀'), maxLength: 12 });
 
-test('lines arrive whole however the bytes are cut, and one past the limit costs no other', () => {
-  fc.assert(
+test('lines arrive whole however the bytes are cut, and one past the limit costs no other', async () => {
+  await fc.assert(
     fc.property(fc.array(line), fc.array(fc.nat()), fc.integer({ min: 1, max: 50 }), (lines, cuts, limit) => {
       const expected = lines
         .filter(Boolean)

@@ -31,7 +31,7 @@ test.each([
   'https://host:8080/a@b',
 ])('leaves %j alone', (text) => expect(redactor.redact(text)).toBe(text));
 
-test('a stream gives what the whole text gives, wherever it is cut', () => {
+test('a stream gives what the whole text gives, wherever it is cut', async () => {
   const part = fc.constantFrom(
     ...KNOWN,
     ...SHAPED,
@@ -44,7 +44,7 @@ test('a stream gives what the whole text gives, wherever it is cut', () => {
     '...',
   );
   const text = fc.array(fc.tuple(part, fc.constantFrom(' ', '\n', '=', '"', ''))).map((parts) => parts.flat().join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 }), (whole, sizes) => {
       const stream = redactor.stream();
       let out = '';

@@ -38,7 +38,7 @@ export function expectValidEventsFromDamaged<State>(
   initial: State,
   samples: readonly Wire[],
 ): void {
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.oneof(...samples.map(damagedFields))), (messages) => {
       for (const event of mapAll(map, initial, messages).events) if (event.type !== 'image') TaskEvent.parse(event);
     }),

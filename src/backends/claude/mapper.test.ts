@@ -15,9 +15,9 @@ const status = (state: string) => ({ type: 'system', subtype: 'session_state_cha
 const lifecycle = (state: string) => ({ type: 'command_lifecycle', command_uuid: 'steer', state });
 const run = (...messages: Wire[]) => mapAll(mapMessage, initialState(false), messages);
 
-test('shows each block exactly once, whether it was streamed or came whole', () => {
+test('shows each block exactly once, whether it was streamed or came whole', async () => {
   const block = fc.record({ pieces: fc.array(fc.string({ minLength: 1 }), { minLength: 1 }), streamed: fc.boolean() });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(block), (blocks) => {
       const messages = blocks.flatMap(({ pieces, streamed }, index) => [
         ...(streamed ? pieces.map((piece) => delta(index, piece)) : []),

@@ -28,9 +28,9 @@ test('shows a message that came with no deltas', () => {
   expect(run(done({ type: 'agentMessage', text: 'Whole' })).events).toEqual([{ type: 'text', id: 'i', text: 'Whole' }]);
 });
 
-test("counts each reply once, whatever is replayed or repeated of a thread's total", () => {
+test("counts each reply once, whatever is replayed or repeated of a thread's total", async () => {
   const reply = fc.record({ tokens: fc.integer({ min: 1, max: 99 }), repeated: fc.boolean() });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(), fc.boolean(), fc.array(reply), (history, replayed, replies) => {
       let total = history;
       const updates = replies.flatMap(({ tokens, repeated }) =>

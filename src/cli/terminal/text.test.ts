@@ -3,8 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { asLine, asOutputLine, asText } from './text.ts';
 
 describe('foreign text', () => {
-  it('keeps no control character but line feed and tab', () => {
-    fc.assert(
+  it('keeps no control character but line feed and tab', async () => {
+    await fc.assert(
       fc.property(fc.string({ unit: fc.integer({ min: 0, max: 0xff }).map(String.fromCharCode) }), (text) => {
         for (const safe of [asText, asLine, asOutputLine]) expect(safe(text)).not.toMatch(/[^\P{Cc}\n\t]/u);
       }),

@@ -169,11 +169,11 @@ describe('mistakes', () => {
     expect(messages).toEqual([expect.stringContaining(message)]);
   });
 
-  test('whatever an untrusted project says, nothing is loosened and every value is well formed', () => {
+  test('whatever an untrusted project says, nothing is loosened and every value is well formed', async () => {
     const { resolve, write } = machine({ [PROJECT]: '' });
     const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom('none', ' NONE', 'ssh', ['/'], ['TOKEN']));
     const key = fc.constantFrom(...SETTING_KEYS, '__proto__', 'constructor');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.dictionary(key, value, { maxKeys: 30, size: 'max' }), (content) => {
         write(PROJECT, json(content));
         const resolved = resolve();

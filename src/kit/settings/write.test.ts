@@ -66,7 +66,7 @@ test("follows the user's link, and never a project's", () => {
   expect(readdirSync(join(top, 'dotfiles'))).toEqual(['config.json']);
 });
 
-test('after any changes to a file of any layout, the last value of each key is the one that resolves', () => {
+test('after any changes to a file of any layout, the last value of each key is the one that resolves', async () => {
   const home = folderWith();
   const file = join(home, 'config.json');
   const layout = fc.constantFrom(
@@ -78,7 +78,7 @@ test('after any changes to a file of any layout, the last value of each key is t
   );
   const text = fc.string({ unit: 'grapheme', minLength: 1 }).filter((each) => each.trim() !== '');
   const change = fc.tuple(fc.constantFrom('setup', 'teardown', 'workflow'), fc.option(text, { freq: 2 }));
-  fc.assert(
+  await fc.assert(
     fc.property(layout, fc.array(change, { minLength: 1, maxLength: 6 }), (before, changes) => {
       writeFileSync(file, before);
       for (const [key, value] of changes) writeSetting({ file, scope: 'user', key, text: value });

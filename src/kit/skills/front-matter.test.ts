@@ -23,10 +23,10 @@ test('a rule in the body closes nothing', () => {
   expect(splitFrontMatter('---\nname: a\n---\none\n---\ntwo').body).toBe('one\n---\ntwo');
 });
 
-test('a sentence reads back however a YAML library has written it', () => {
+test('a sentence reads back however a YAML library has written it', async () => {
   const words = fc.array(fc.stringMatching(/^[a-z][a-z:'",.\\]{0,9}$/), { minLength: 1, maxLength: 30, size: 'max' });
   const style = fc.constantFrom('PLAIN', 'QUOTE_SINGLE', 'QUOTE_DOUBLE', 'BLOCK_FOLDED', 'BLOCK_LITERAL');
-  fc.assert(
+  await fc.assert(
     fc.property(words, style, (list, defaultStringType) => {
       const description = list.join(' ');
       expect(descriptionOf(stringify({ description }, { defaultStringType, defaultKeyType: 'PLAIN' }))).toBe(

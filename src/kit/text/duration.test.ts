@@ -15,8 +15,8 @@ test.each(['30', '0s', '-1m', '597h', '1d', '1h30m', '1,5h', '1.500s', ''])('"%s
   expect(parseDuration(text)).toBeUndefined();
 });
 
-test('any duration reads back as it was written', () => {
-  fc.assert(
+test('any duration reads back as it was written', async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 596 }), fc.constantFrom(1, 1000, 60_000, 3_600_000), (count, unit) => {
       expect(parseDuration(formatDuration(count * unit))).toBe(count * unit);
     }),
