@@ -3,7 +3,7 @@ import { DEMO_BACKEND_ID, findBackend } from './registry.ts';
 
 test('lists the known backends when asked for another', () => {
   expect(findBackend(DEMO_BACKEND_ID).cli).toBeNull();
-  expect(() => findBackend('clod')).toThrow(/"clod".*claude, codex, demo/);
+  expect(() => findBackend('clod')).toThrow(/"clod".*claude, codex, .*, demo/);
 });
 
 test.each([

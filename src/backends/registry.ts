@@ -4,8 +4,10 @@ import { claude } from './claude/descriptor.ts';
 import { codex } from './codex/descriptor.ts';
 import { demo } from './demo/descriptor.ts';
 import { native } from './native/descriptor.ts';
+import { opencode } from './opencode/descriptor.ts';
+import { pi } from './pi/descriptor.ts';
 
-export const BACKENDS: readonly Backend[] = [claude, codex, native, demo];
+export const BACKENDS: readonly Backend[] = [claude, codex, opencode, pi, native, demo];
 
 export const DEMO_BACKEND_ID: string = demo.id;
 

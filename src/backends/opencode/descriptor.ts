@@ -1,0 +1,52 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../../system/child.ts';
+import type { Backend } from '../backend.ts';
+import { EVERY_CAPABILITY } from '../common/capabilities.ts';
+import { urlsInFile } from '../common/configured-urls.ts';
+import { isProviderVariable, providerHosts } from '../common/providers.ts';
+
+/** What a running OpenCode sets for its commands, and the credentials of a server of the user's. */
+const NOT_FOR_A_TASK = /^OPENCODE_(?:PID|CLIENT|TERMINAL|WORKSPACE_ID|SERVER_\w+)$/;
+
+function folder(environment: Environment, variable: string, usual: string): string {
+  return join(environment[variable] || join(environment.HOME ?? homedir(), usual), 'opencode');
+}
+
+const configHome = (environment: Environment): string => folder(environment, 'XDG_CONFIG_HOME', '.config');
+const dataHome = (environment: Environment): string => folder(environment, 'XDG_DATA_HOME', '.local/share');
+
+function modelHosts(environment: Environment): string[] {
+  const files = ['config.json', 'opencode.json', 'opencode.jsonc'].map((name) => join(configHome(environment), name));
+  return [
+    // Its catalogue of models.
+    'models.opencode.ai',
+    ...providerHosts(environment, join(dataHome(environment), 'auth.json')),
+    ...files.concat(environment.OPENCODE_CONFIG || []).flatMap((file) => urlsInFile(file, /^baseURL$/)),
+    ...(environment.OPENCODE_CONFIG_CONTENT?.match(/(?<="baseURL"\s*:\s*")\w+:\/\/[^"]+/g) ?? []),
+  ];
+}
+
+export const opencode: Backend = {
+  id: 'opencode',
+  label: 'OpenCode',
+  can: { ...EVERY_CAPABILITY, pinnedHooks: false },
+  cli: {
+    command: 'opencode',
+    installCommand: 'npm install -g opencode-ai',
+    loginCommand: 'opencode auth login',
+    testedVersion: '1.19.5',
+    resumeArguments: (id) => ['--session', id],
+    configHome,
+    statePaths: (environment) => [dataHome(environment), folder(environment, 'XDG_STATE_HOME', '.local/state')],
+    modelHosts,
+    // All of the folder is settings and code. OpenCode fails if it can neither find nor write a .gitignore there.
+    protectedInHome: [{ path: '.gitignore', placeholder: '' }, { path: '.' }],
+    protectedInCheckout: [
+      { path: '.opencode' },
+      ...['opencode.json', 'opencode.jsonc'].map((path) => ({ path, placeholder: '' })),
+    ],
+  },
+  ownsVariable: (name) => isProviderVariable(name) || (name.startsWith('OPENCODE_') && !NOT_FOR_A_TASK.test(name)),
+  load: async () => (await import('./driver.ts')).driver,
+};

@@ -1,0 +1,59 @@
+import type { SessionRef } from '../../domain/task.ts';
+import type { Input, Model, SessionOptions } from '../backend.ts';
+import { TurnFailure } from '../common/turn-failure.ts';
+import { text, wire, wires, type Wire } from '../common/wire.ts';
+import type { Api } from './server.ts';
+
+export const sessionPath = (id: string): string => `/session/${encodeURIComponent(id)}`;
+
+/** The providers that it can use. Each holds its API key, so none may be passed on whole. */
+export async function providersOf(api: Api): Promise<Wire[]> {
+  return wires(wire(await api.get('/config/providers')).providers);
+}
+
+export function modelsOf(providers: readonly Wire[]): Model[] {
+  return providers.flatMap((provider) =>
+    wires(Object.values(wire(provider.models))).map(({ id, name, variants }) => ({
+      id: `${text(provider.id)}/${text(id)}`,
+      label: `${text(name)} (${text(provider.name)})`,
+      efforts: Object.keys(wire(variants)),
+    })),
+  );
+}
+
+/** OpenCode would take an unknown model, and keep it for the session's later prompts. */
+export async function requireModel(api: Api, model: string | null): Promise<void> {
+  if (model === null || modelsOf(await providersOf(api)).some(({ id }) => id === model)) return;
+  throw new Error(`OpenCode has no model "${model}". Write it as provider/model, as "opencode models" lists it.`);
+}
+
+export async function openSession(api: Api, resume: SessionRef | null): Promise<string> {
+  // A title saves the model call that would invent one.
+  if (resume === null) return text((await api.post('/session', { title: 'A Skein task' })).id);
+  const missing = new TurnFailure('no-session', `OpenCode has no such session or turn: ${resume.id}`);
+  if (!resume.id.startsWith('ses')) throw missing;
+  const path = sessionPath(resume.id);
+  if (resume.forkAt === undefined) return text(wire(await api.get(path)).id);
+
+  // A fork ends before the message that it is given, and takes everything when it does not know that message.
+  const ids = wires(await api.get(`${path}/message`)).map(({ info }) => wire(info).id);
+  const at = ids.indexOf(resume.forkAt);
+  if (at < 0) throw missing;
+  return text((await api.post(`${path}/fork`, { messageID: ids[at + 1] })).id);
+}
+
+export function promptOf({ model, effort }: SessionOptions, input?: Input): object {
+  const [providerID, ...rest] = model?.split('/') ?? [];
+  return {
+    model: providerID && { providerID, modelID: rest.join('/') },
+    variant: effort ?? undefined,
+    parts: [
+      ...(input?.images ?? []).map(({ mediaType: mime, data }) => ({
+        type: 'file',
+        mime,
+        url: `data:${mime};base64,${data}`,
+      })),
+      ...(input?.text ? [{ type: 'text', text: input.text }] : []),
+    ],
+  };
+}

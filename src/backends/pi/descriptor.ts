@@ -1,0 +1,50 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Environment } from '../../system/child.ts';
+import type { Backend } from '../backend.ts';
+import { EVERY_CAPABILITY } from '../common/capabilities.ts';
+import { urlsInFile } from '../common/configured-urls.ts';
+import { isProviderVariable, providerHosts } from '../common/providers.ts';
+
+/** What a running pi sets for its commands. A task that inherited it would pass for part of that session. */
+const SET_BY_A_PARENT = /^PI_(?:CODING_AGENT|SESSION_\w+|PROVIDER|MODEL|REASONING_LEVEL)$/;
+
+function expandHome(path: string, environment: Environment): string {
+  return /^~(?:\/|$)/.test(path) ? join(environment.HOME ?? homedir(), path.slice(1)) : path;
+}
+
+function configHome(environment: Environment): string {
+  return expandHome(environment.PI_CODING_AGENT_DIR || '~/.pi/agent', environment);
+}
+
+export const pi: Backend = {
+  id: 'pi',
+  label: 'pi',
+  can: { ...EVERY_CAPABILITY, plans: false, questions: false, subagents: false, pinnedHooks: false },
+  cli: {
+    command: 'pi',
+    installCommand: 'npm install -g @earendil-works/pi-coding-agent',
+    loginCommand: 'pi auth login',
+    testedVersion: '1.11.0',
+    resumeArguments: (id) => ['--session', id],
+    configHome,
+    statePaths(environment) {
+      const sessions = environment.PI_CODING_AGENT_SESSION_DIR;
+      return sessions ? [expandHome(sessions, environment)] : [];
+    },
+    modelHosts: (environment) => [
+      ...providerHosts(environment, join(configHome(environment), 'auth.json')),
+      ...urlsInFile(join(configHome(environment), 'models.json'), /^baseUrl$/),
+    ],
+    protectedInHome: [
+      ...['settings.json', 'mcp.json', 'trust.json'].map((path) => ({ path, placeholder: '{}\n' })),
+      // A key in it may be a command to run.
+      { path: 'models.json', placeholder: '{ "providers": {} }\n' },
+      ...['AGENTS.md', 'APPEND_SYSTEM.md'].map((path) => ({ path, placeholder: '' })),
+      ...['extensions', 'skills', 'prompts', 'npm', 'git', 'bin'].map((path) => ({ path })),
+    ],
+    protectedInCheckout: [{ path: '.pi' }],
+  },
+  ownsVariable: (name) => isProviderVariable(name) || (name.startsWith('PI_') && !SET_BY_A_PARENT.test(name)),
+  load: async () => (await import('./driver.ts')).driver,
+};
