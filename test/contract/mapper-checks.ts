@@ -33,11 +33,11 @@ function damagedFields(message: object): fc.Arbitrary<Wire> {
   return fc.record(Object.fromEntries(Object.entries(message).map(([key, value]) => [key, damaged(value)])));
 }
 
-export function expectValidEventsFromDamaged<State>(
+export async function expectValidEventsFromDamaged<State>(
   map: Mapper<State>,
   initial: State,
   samples: readonly Wire[],
-): void {
+): Promise<void> {
   await fc.assert(
     fc.property(fc.array(fc.oneof(...samples.map(damagedFields))), (messages) => {
       for (const event of mapAll(map, initial, messages).events) if (event.type !== 'image') TaskEvent.parse(event);

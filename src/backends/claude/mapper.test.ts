@@ -82,9 +82,9 @@ test('is silent on what it knows to be irrelevant, and keeps what it does not kn
   expect(events).toEqual([{ type: 'unknown', text: '{"type":"novel"}' }]);
 });
 
-test('makes valid events of damaged messages', () => {
+test('makes valid events of damaged messages', async () => {
   const image = { type: 'image', source: { media_type: 'image/png', data: 'AA==' } };
-  expectValidEventsFromDamaged(mapMessage, initialState(false), [
+  await expectValidEventsFromDamaged(mapMessage, initialState(false), [
     start('m'),
     delta(0, 'a'),
     stream({ type: 'message_delta', usage: { output_tokens: 2 } }),

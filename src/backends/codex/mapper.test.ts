@@ -59,13 +59,13 @@ test('is silent on what it knows to be irrelevant, and keeps what it does not kn
   expect(events.map(({ type }) => type)).toEqual(['unknown', 'unknown']);
 });
 
-test('makes valid events of damaged messages', () => {
+test('makes valid events of damaged messages', async () => {
   const tools = [
     { type: 'commandExecution', command: '/bin/bash -lc ls', exitCode: 1, aggregatedOutput: 'a' },
     { type: 'fileChange', changes: [{ path: 'a', kind: { type: 'add' }, diff: 'a' }] },
     { type: 'mcpToolCall', arguments: { a: 1 }, result: { content: [{ text: 'a' }] }, error: { message: 'a' } },
   ];
-  expectValidEventsFromDamaged(mapMessage, ROOT, [
+  await expectValidEventsFromDamaged(mapMessage, ROOT, [
     started(),
     spawned,
     used(2, 1),
