@@ -56,6 +56,7 @@ export function newTask(chosen: Pick<TaskRecord, Required> & Partial<TaskRecord>
     stopping: false,
     crashes: 0,
     wakeUps: 0,
+    creationKey: null,
     idempotencyKeys: [],
     ...optional,
   };

@@ -11,7 +11,7 @@ import {
   withStep,
   type CheckOutcome,
 } from './step-machine.ts';
-import { isSettled, type TaskStatus } from './task-status.ts';
+import { isSettled, type SettledStatus, type TaskStatus } from './task-status.ts';
 import type { Hold, Message, StepState, TaskRecord } from './task.ts';
 import type { Route } from './route.ts';
 
@@ -42,7 +42,7 @@ export type Change =
   | { type: 'held'; hold: Hold; reason: string }
   | { type: 'released' }
   | { type: 'interrupted'; crashed: boolean }
-  | { type: 'settled'; status: Exclude<TaskStatus, 'queued' | 'running' | 'waiting'>; error?: string }
+  | { type: 'settled'; status: SettledStatus; error?: string }
   | { type: 'rerouted'; step: number; routes: Route[] }
   | { type: 'routed'; step: number; route: Route }
   | { type: 'continued' }

@@ -3,7 +3,9 @@ export type TaskStatus = (typeof TASK_STATUSES)[number];
 
 export const UNSETTLED_STATUSES: readonly TaskStatus[] = ['queued', 'running', 'waiting'];
 
-export function isSettled(status: TaskStatus): boolean {
+export type SettledStatus = Exclude<TaskStatus, 'queued' | 'running' | 'waiting'>;
+
+export function isSettled(status: TaskStatus): status is SettledStatus {
   return !UNSETTLED_STATUSES.includes(status);
 }
 

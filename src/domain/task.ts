@@ -136,6 +136,7 @@ export const TaskRecord = z.object({
   stopping: z.boolean(),
   crashes: z.int().describe('How often the engine has died under it since a step last ended'),
   wakeUps: z.int(),
+  creationKey: z.string().nullable().default(null).describe('The idempotency key of the request that made it'),
   idempotencyKeys: z.array(z.string()).describe('Keys of the latest requests that changed it'),
 });
 export type TaskRecord = z.infer<typeof TaskRecord>;

@@ -102,7 +102,11 @@ export class Control {
   continue(request: GoOn): Promise<Task> {
     return carryOut(this.#core, request, (task, commit) => {
       requireOutOfTrash(task);
-      if (task.hold?.kind === 'secret') throw new SkeinError('conflict', task.reason ?? 'It waits for a secret');
+      if (task.hold?.kind === 'secret') {
+        const text = `Going on without ${task.hold.names.join(', ')}, as you asked. Another login may pay from here on.`;
+        this.#dropMissingSecrets(task);
+        return commit([{ type: 'released' }], [{ type: 'notice', level: 'warning', text }]);
+      }
       if (!isSettled(task.status) && task.hold === null)
         throw new SkeinError('conflict', `Task ${task.id} is already ${task.status}`);
       const hasFailed = task.status === 'failed' || task.status === 'cancelled';
@@ -147,6 +151,11 @@ export class Control {
     secrets.keepShell(tasks.folder(task.id), narrowShell(shell, kit.settings));
   }
 
+  #dropMissingSecrets({ id, project }: TaskRecord): void {
+    const { secrets, tasks, projects } = this.#core;
+    secrets.keepShell(tasks.folder(id), { ...secrets.shellOf(tasks.folder(id), projects.get(project)), missing: [] });
+  }
+
   #rerouting(task: TaskRecord, wanted: GoOn): Change[] {
     if ((wanted.backend ?? wanted.model ?? wanted.account) === undefined) return [];
     if (task.hold?.kind !== 'account') requireSettled(task, 'move');
@@ -168,7 +177,8 @@ export class Control {
   }
 
   #answered(task: TaskRecord, id: string, given: Answer): { change: Change; event: TaskEvent } {
-    const answer = this.#core.secrets.scrubAnswer(id, given, this.#redactor(task));
+    const request = task.requests.find((open) => open.id === id && open.answer === null);
+    const answer = request ? this.#core.secrets.scrubAnswer(request, given, this.#redactor(task)) : given;
     return { change: { type: 'answered', id, answer }, event: { type: 'answer', id, answer } };
   }
 
@@ -179,7 +189,7 @@ export class Control {
   }
 }
 
-/** What gets a task moving again, if it has stopped. Only a shell can release one that waits for a secret. */
+/** What gets a task moving again, if it has stopped. A message does not decide who pays. */
 function resumption({ status, hold }: TaskRecord): Change[] {
   if (isSettled(status)) return [{ type: 'continued' }];
   return hold === null || hold.kind === 'secret' ? [] : [{ type: 'released' }];

@@ -1,6 +1,6 @@
 import { statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { hasCode, messageOf, SkeinError } from '../domain/errors.ts';
+import { hasCode, SkeinError } from '../domain/errors.ts';
 import type { Core } from './core.ts';
 
 /** With less than this free, a task could not even store its own failure. */
@@ -12,9 +12,14 @@ export function freeBytes(path: string): number {
     const { bavail, bsize } = statfsSync(path);
     return bavail * bsize;
   } catch (error) {
-    if (hasCode(error, 'ENOENT')) return freeBytes(dirname(path));
-    throw error;
+    if (path === dirname(path)) throw error;
+    return freeBytes(dirname(path));
   }
+}
+
+/** A fault of the whole disk, which passes. Any other is that of one task's files. */
+export function isDiskFault(error: unknown): boolean {
+  return hasCode(error, 'ENOSPC', 'EDQUOT', 'EROFS');
 }
 
 /** Notices that the disk takes no more, and when it does again. */
@@ -22,6 +27,7 @@ export class DiskWatch {
   readonly #core: Core;
   readonly #onChange: () => void;
   readonly #fullPaths = new Set<string>();
+  #faults = 0;
   /** Why nothing may run just now, or null. */
   blocker: string | null = null;
 
@@ -29,10 +35,11 @@ export class DiskWatch {
     this.#core = core;
     this.#onChange = onChange;
     core.tasks.subscribe({
-      onStorageFault: (error) =>
-        hasCode(error, 'ENOSPC', 'EDQUOT')
-          ? this.#block(core.home.path)
-          : this.#block(core.home.path, `Waiting until ${core.home.path} can be written: ${messageOf(error)}`),
+      onStorageFault: (error) => {
+        if (hasCode(error, 'EROFS'))
+          this.#block(core.home.path, `Waiting until ${core.home.path} is no longer read-only`);
+        else if (isDiskFault(error)) this.#block(core.home.path);
+      },
     });
   }
 
@@ -48,13 +55,16 @@ export class DiskWatch {
   }
 
   #block(path: string, reason = `Waiting for space on the disk that holds ${path}`): void {
+    this.#faults++;
     this.#fullPaths.add(path);
     if (this.blocker !== null) return;
     this.blocker = reason;
     this.#core.log('error', reason);
     const timer = setInterval(() => {
-      if (this.#fullPaths.values().some((full) => freeBytes(full) < MIN_FREE_BYTES) || !this.#core.tasks.retry())
-        return;
+      if (this.#fullPaths.values().some((full) => freeBytes(full) < MIN_FREE_BYTES)) return;
+      const faults = this.#faults;
+      this.#core.tasks.retry();
+      if (this.#faults > faults) return;
       clearInterval(timer);
       this.#fullPaths.clear();
       this.blocker = null;

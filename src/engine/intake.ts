@@ -16,6 +16,7 @@ import { asOf, checkpointOf } from './history/history.ts';
 import { narrowShell, type Shell } from './projects/shell.ts';
 import type { Indexing } from './tasks/indexing.ts';
 import { BUDGET_FORM, parseBudget } from '../domain/budget.ts';
+import { requireVersion } from './tasks/change-request.ts';
 
 /** Far above what a person queues, and low enough that scheduling stays instant. */
 const MAX_UNSETTLED_TASKS = 2000;
@@ -108,7 +109,7 @@ export class Intake {
         worktree: path,
         base,
         seed: seed?.commit ?? null,
-        idempotencyKeys: wanted.idempotencyKey === undefined ? [] : [wanted.idempotencyKey],
+        creationKey: wanted.idempotencyKey ?? null,
       },
       this.#arrival(),
     );
@@ -126,11 +127,13 @@ export class Intake {
     turn,
     text,
     idempotencyKey,
+    expectedVersion,
   }: TaskChangeRequest & { turn: number; text: string }): Promise<string> {
     const { tasks, secrets, projects } = this.#core;
     const parent = tasks.get(parentId);
     const project = projects.get(parent.project);
-    const { snapshot, steps, base: baseThen } = checkpointOf(this.#core, parentId, turn);
+    requireVersion(parent, expectedVersion);
+    const { snapshot, steps, notes, base: baseThen } = checkpointOf(this.#core, parentId, turn);
     const base = baseThen ?? parent.base ?? (snapshot.head === null ? null : { ref: 'HEAD', commit: snapshot.head });
     if (base === null)
       throw new SkeinError('conflict', 'A fork needs a commit to start from, and the repository had none');
@@ -145,6 +148,10 @@ export class Intake {
     const folder = tasks.store.folderFor(project.id, id);
     folder.make();
     secrets.keepShell(folder, shell);
+    if (notes !== '') folder.replaceNotes(notes);
+    const images = parent.images.map((name) => folder.writeImage(tasks.folder(parentId).readImage(name)));
+    const typed = secrets.original(parentId, parent.prompt);
+    if (typed !== parent.prompt) secrets.scrub(id, typed, secrets.redactorFor(shell));
     const messageId = randomUUID();
     const message = {
       id: messageId,
@@ -170,11 +177,12 @@ export class Intake {
       worktree: path,
       base,
       seed: snapshot.commit,
+      images,
       forkedFrom: parentId,
       budget: parent.budget,
       steps: steps.map((step) => ({ ...asOf(step, { ownsSession: false }), retries: 0 })),
       inbox: [message],
-      idempotencyKeys: idempotencyKey === undefined ? [] : [idempotencyKey],
+      creationKey: idempotencyKey ?? null,
     };
     tasks.add(followUp(newTask({ id, title, ...inherited, ...own }, this.#arrival())), [
       { type: 'notice', level: 'info', text: `Forked from checkpoint ${turn} of task ${parentId}, "${parent.title}".` },

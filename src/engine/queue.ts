@@ -2,11 +2,11 @@ import { freemem } from 'node:os';
 import { messageOf } from '../domain/errors.ts';
 import { schedule, WAITING_FOR_MEMORY } from '../domain/schedule.ts';
 import type { Change } from '../domain/task-machine.ts';
-import { isSettled } from '../domain/task-status.ts';
+import { isSettled, type SettledStatus } from '../domain/task-status.ts';
 import type { TaskRecord } from '../domain/task.ts';
 import { resolveSettings } from '../kit/settings/resolve.ts';
 import type { Core } from './core.ts';
-import { DiskWatch } from './disk-watch.ts';
+import { DiskWatch, isDiskFault } from './disk-watch.ts';
 import { drive, type DriveHooks } from './run/drive.ts';
 import { Run, type Halt } from './run/run.ts';
 import { Watchdog } from './run/watchdog.ts';
@@ -26,6 +26,7 @@ export class Queue {
   readonly #runs = new Map<string, { run: Run; ended: Promise<void> }>();
   #reviewDue = false;
   #closed = false;
+  #memoryTimer: NodeJS.Timeout | undefined;
 
   constructor(core: Core, onUnderWay: DriveHooks['onUnderWay']) {
     this.#core = core;
@@ -36,7 +37,15 @@ export class Queue {
       if (this.disk.blocker !== null) for (const { run } of this.#runs.values()) run.stop({ kind: 'suspend' });
       this.review();
     });
-    core.tasks.subscribe({ onTask: ({ status }) => status !== 'running' && this.review() });
+    core.tasks.subscribe({
+      onTask: ({ status }) => status !== 'running' && this.review(),
+      onStorageFault: (error, id) => {
+        if (isDiskFault(error)) return;
+        const cause = `Could not store task ${id}: ${messageOf(error)}`;
+        core.log('error', cause);
+        this.#runs.get(id)?.run.stop({ kind: 'fail', error: cause });
+      },
+    });
   }
 
   limit(): number {
@@ -70,9 +79,9 @@ export class Queue {
     }
   }
 
-  /** Ends the run of a task that a person has marked as settled by hand, leaving their word as it is. */
-  abandon(id: string): void {
-    this.#runs.get(id)?.run.stop({ kind: 'suspend' });
+  /** Ends the run of a task that a person has marked as settled by hand: as a cancel does, but with their word. */
+  settleAs(id: string, status: SettledStatus): void {
+    this.#runs.get(id)?.run.stop({ kind: 'cancel', status });
   }
 
   /** Suspends every run, for the next engine to resume. */
@@ -83,7 +92,14 @@ export class Queue {
 
   #admit(): void {
     const { tasks } = this.#core;
-    const unsettled = tasks.unsettled().filter(({ id }) => !this.withheld.has(id));
+    const all = tasks.unsettled();
+    // What a withheld task has changed in the user's own folder must be on record before another works there.
+    const folders = all.flatMap(({ id, worktree, folder }) =>
+      worktree === null && this.withheld.has(id) ? folder : [],
+    );
+    const isWithheld = ({ id, status, worktree, folder }: TaskRecord): boolean =>
+      this.withheld.has(id) || (status === 'queued' && worktree === null && folders.includes(folder));
+    const unsettled = all.filter((task) => !isWithheld(task));
     const queued = unsettled.filter(({ status, stopping }) => status === 'queued' && !stopping);
     if (this.#closed || queued.length === 0) return;
     const { blocker } = this.disk;
@@ -95,8 +111,10 @@ export class Queue {
     }
     for (const [id, reason] of reasons)
       if (tasks.get(id).reason !== reason) tasks.change(id, { type: 'noted', facts: { reason } });
-    if (reasons.values().some((reason) => reason === WAITING_FOR_MEMORY))
-      setTimeout(() => this.review(), MEMORY_RETRY_MS).unref();
+    clearTimeout(this.#memoryTimer);
+    if (reasons.values().some((reason) => reason === WAITING_FOR_MEMORY)) {
+      this.#memoryTimer = setTimeout(() => this.review(), MEMORY_RETRY_MS).unref();
+    }
   }
 
   #plan(unsettled: readonly TaskRecord[]): ReturnType<typeof schedule> {

@@ -9,6 +9,10 @@ import { keepPlaceholderLedger } from '../system/placeholders.ts';
 import { createReaper } from '../system/reaper.ts';
 import type { Core } from './core.ts';
 import type { Queue } from './queue.ts';
+import { openTaskFiles } from './history/task-files.ts';
+
+/** How long a task can have worked on after its last sign of life. */
+const UNSEEN_WORK_MS = 1500;
 
 /** Marks this engine's children. Strays are those that earlier engines of this state folder left. */
 export function ownChildren({ home }: Core): { endStrays: () => Promise<void>; endAll: () => Promise<void> } {
@@ -23,9 +27,10 @@ export function ownChildren({ home }: Core): { endStrays: () => Promise<void>; e
  * Takes over each unsettled task that this engine finds on disk. A crash, an upgrade, a reboot and a hand edit all
  * come this way. None of these tasks starts before `isSafe` has resolved.
  */
-export function recoverAdopted({ tasks, log }: Core, queue: Queue, isSafe: () => Promise<unknown>): void {
-  async function recover({ id, status, stopping }: TaskRecord): Promise<void> {
-    if (queue.isAlive(id)) return isSettled(status) ? queue.abandon(id) : undefined;
+export function recoverAdopted(core: Core, queue: Queue, isSafe: () => Promise<unknown>): void {
+  const { tasks, log } = core;
+  async function recover({ id, status, stopping, worktree }: TaskRecord): Promise<void> {
+    if (queue.isAlive(id)) return isSettled(status) ? queue.settleAs(id, status) : undefined;
     queue.withheld.add(id);
     const wasAtWork = status === 'running' || tasks.get(id).steps.some((step) => step.status === 'running');
     if (wasAtWork) {
@@ -36,7 +41,12 @@ export function recoverAdopted({ tasks, log }: Core, queue: Queue, isSafe: () =>
       });
       tasks.change(id, { type: 'interrupted', crashed: true });
     }
+    const lastSeenAt = tasks.folder(id).lastAliveAt() + UNSEEN_WORK_MS;
     await isSafe();
+    if (worktree === null) {
+      const ended = openTaskFiles(core, id).then((files) => files.endBrokenWork(lastSeenAt));
+      await ended.catch((error: unknown) => log('warn', `Task ${id}: ${messageOf(error)}`));
+    }
     queue.withheld.delete(id);
     queue.review();
     if (stopping) await queue.cancel(id);

@@ -1,9 +1,15 @@
-import type { Answer } from '../domain/request.ts';
-import type { Environment } from '../system/child.ts';
-import { createRedactor, type Redactor } from '../system/redaction.ts';
+import { describeAnswer } from '../domain/prompts.ts';
+import type { Answer, Request } from '../domain/request.ts';
 import type { TaskFolder } from '../store/task-folder.ts';
+import type { Environment } from '../system/child.ts';
+import { createRedactor, MASK, type Redactor } from '../system/redaction.ts';
 import type { Project } from './projects/project.ts';
 import { loadShell, secretsOf, storeShell, type Shell } from './projects/shell.ts';
+
+/** Past this many, the oldest is forgotten, just as if the engine had restarted. */
+const MAX_REMEMBERED = 5000;
+/** A password such as `postgres` is also a word in paths and prose, which masking it would spoil. */
+const PLAIN_WORD = /^[a-z]{1,15}$/;
 
 /** What the engine knows and never writes down. */
 export class Secrets {
@@ -18,7 +24,7 @@ export class Secrets {
   keepShell(folder: TaskFolder, shell: Shell): void {
     storeShell(folder.environment, shell);
     const secrets = secretsOf(shell.variables);
-    if (Object.keys(secrets).length > 0) this.#ofTask.set(folder.id, secrets);
+    if (Object.keys(secrets).length > 0) remember(this.#ofTask, folder.id, secrets);
   }
 
   /** The shell that started the task. After a restart its secrets come from the project's latest shell. */
@@ -29,13 +35,14 @@ export class Secrets {
   }
 
   redactorFor(...shells: Shell[]): Redactor {
-    return createRedactor([this.#token, ...shells.flatMap(({ variables }) => Object.values(secretsOf(variables)))]);
+    const values = shells.flatMap(({ variables }) => Object.values(secretsOf(variables)));
+    return createRedactor([this.#token, ...values.filter((value) => !PLAIN_WORD.test(value))]);
   }
 
   /** The form of a user's text that may be stored. While this engine lives, their agent still gets what they typed. */
   scrub(id: string, text: string, redactor: Redactor): string {
     const scrubbed = redactor.redact(text);
-    if (scrubbed !== text) this.#originals.set(id, text);
+    if (scrubbed.includes(MASK)) remember(this.#originals, id, text);
     return scrubbed;
   }
 
@@ -43,13 +50,27 @@ export class Secrets {
     return this.#originals.get(id) ?? scrubbed;
   }
 
-  scrubAnswer(id: string, answer: Answer, redactor: Redactor): Answer {
+  /** Whether part of this text went with an earlier engine. True once for each id, so that the user is asked once. */
+  takeLoss(id: string, scrubbed: string): boolean {
+    if (!scrubbed.includes(MASK) || this.#originals.has(id)) return false;
+    remember(this.#originals, id, scrubbed);
+    return true;
+  }
+
+  /** An answer reaches the agent as it is or, if its asker has gone, as a message with the request's id. */
+  scrubAnswer({ id, ask }: Request, answer: Answer, redactor: Redactor): Answer {
+    this.scrub(id, describeAnswer(ask, answer), redactor);
     return withTexts(answer, (text, index) => this.scrub(`${id}/${index}`, text, redactor));
   }
 
   originalAnswer(id: string, scrubbed: Answer): Answer {
     return withTexts(scrubbed, (text, index) => this.original(`${id}/${index}`, text));
   }
+}
+
+function remember<Value>(memory: Map<string, Value>, key: string, value: Value): void {
+  memory.set(key, value);
+  for (const oldest of memory.keys().take(Math.max(0, memory.size - MAX_REMEMBERED))) memory.delete(oldest);
 }
 
 function withTexts(answer: Answer, change: (text: string, index: number) => string): Answer {

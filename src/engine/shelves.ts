@@ -61,7 +61,9 @@ export class Shelves {
     for (const id of distinct) {
       await locks.run(id, async () => {
         const task = requireDeleted(id);
-        if (!this.#isProjectGone(task)) await (await openTaskFiles(this.#core, id)).workspaces.purge(task);
+        // With its repository out of reach this refuses, unless nothing of the task is left outside its own folder.
+        const hasFiles = task.worktree !== null && existsSync(task.worktree);
+        if (hasFiles || !this.#isProjectGone(task)) await (await openTaskFiles(this.#core, id)).workspaces.purge(task);
         await tasks.remove(tasks.folder(id));
       });
     }

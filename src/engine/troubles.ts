@@ -58,7 +58,14 @@ export class Troubles {
   #held({ id, hold, reason, title }: TaskRecord): Case[] {
     const detail = `"${title}": ${reason}`;
     if (hold?.kind === 'secret') {
-      return [{ id, kind: 'missing-secret', detail, remedy: `Export ${hold.names.join(', ')}, then run this again.` }];
+      return [
+        {
+          id,
+          kind: 'missing-secret',
+          detail,
+          remedy: `Export ${hold.names.join(', ')}, then run this again; or go on without: skein tasks continue ${id}`,
+        },
+      ];
     }
     if (hold?.kind !== 'set-aside') return [];
     const settle = async (): Promise<string> => `Task ${(await this.#control.continue({ id })).id} is queued again`;

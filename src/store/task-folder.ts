@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, copyFileSync, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { dirname, extname, join } from 'node:path';
 import { SkeinError } from '../domain/errors.ts';
 import { Image } from '../domain/event.ts';
 import { TASK_FORMAT, TaskRecord } from '../domain/task.ts';
 import { readJsonFile, syncToDisk, writeJsonFile, type Read } from './json-file.ts';
 import { readRange, sizeOf } from './line-file.ts';
+import writeFileAtomic from 'write-file-atomic';
 
 const SIDE_FILE_PART_BYTES = 4 * 1024 * 1024;
 const MAX_NOTES_BYTES = 64 * 1024;
@@ -49,10 +50,23 @@ export class TaskFolder {
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
   }
 
-  /** Differs whenever `task.json` has been written since; null when there is none. */
+  /** A task in the user's own folder leaves this sign of life each second, so that a crash can be dated. */
+  markAlive(): void {
+    if (existsSync(this.checkpoints)) utimesSync(this.checkpoints, new Date(), new Date());
+  }
+
+  lastAliveAt(): number {
+    return statSync(this.checkpoints, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  }
+
+  /** Differs whenever `task.json` has been written since; null when it cannot be reached. */
   stamp(): string | null {
-    const stats = statSync(this.record, { throwIfNoEntry: false });
-    return stats ? `${stats.ino}:${stats.mtimeMs}:${stats.size}` : null;
+    try {
+      const { ino, mtimeMs, size } = statSync(this.record);
+      return `${ino}:${mtimeMs}:${size}`;
+    } catch {
+      return null;
+    }
   }
 
   read(): Read<TaskRecord> {
@@ -75,10 +89,10 @@ export class TaskFolder {
     await syncToDisk([this.record, this.path, dirname(this.path)]);
   }
 
-  /** Copies a damaged record aside, so that writing a good one loses nothing. Returns where. */
+  /** Moves a damaged record aside, so that writing a good one loses nothing. Returns where. */
   keepDamagedRecord(): string {
     const kept = `${this.record}.damaged-${Date.now()}`;
-    copyFileSync(this.record, kept);
+    renameSync(this.record, kept);
     return kept;
   }
 
@@ -111,6 +125,10 @@ export class TaskFolder {
   readNotes(): string {
     const file = join(this.path, 'notes.md');
     return readRange(file, Math.max(0, sizeOf(file) - MAX_NOTES_BYTES), MAX_NOTES_BYTES).toString();
+  }
+
+  replaceNotes(notes: string): void {
+    writeFileAtomic.sync(join(this.path, 'notes.md'), notes, { mode: 0o600 });
   }
 
   appendNote(text: string): void {

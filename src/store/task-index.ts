@@ -43,9 +43,9 @@ export class TaskIndex {
   }
 
   put(task: TaskRecord, stamp: string | null): void {
-    const { id, project, status, shelf, createdAt, settledAt, worktreeState, idempotencyKeys } = task;
+    const { id, project, status, shelf, createdAt, settledAt, worktreeState, creationKey } = task;
     const columns = [id, project, status, shelf, `${createdAt}/${id}`, settledAt, worktreeState];
-    const content = [idempotencyKeys[0] ?? null, stamp, JSON.stringify(summarize(task)), JSON.stringify(task)];
+    const content = [creationKey, stamp, JSON.stringify(summarize(task)), JSON.stringify(task)];
     this.#query('INSERT OR REPLACE INTO tasks VALUES (?,?,?,?,?,?,?,?,?,?,?)', ...columns, ...content);
   }
 

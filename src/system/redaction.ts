@@ -1,4 +1,4 @@
-const MASK = '[redacted]';
+export const MASK = '[redacted]';
 /** A shorter value would match ordinary text too often to be told from it. */
 const MIN_KNOWN_LENGTH = 8;
 /** No credential is longer, so no more than this is ever held back. */

@@ -60,6 +60,7 @@ export class History {
       await files.checkpoint({ step: null, summary: `Before the rewind to checkpoint ${turn}` });
       const undo = tasks.get(id).turns;
       await files.rewind(turn);
+      tasks.folder(id).replaceNotes(target.notes);
       if (target.base && target.base.commit !== task.base?.commit) await noteBase(this.#core, id, target.base);
 
       const steps = target.steps.map((step) => asOf(step, { ownsSession: target.step === null }));
@@ -84,13 +85,18 @@ export async function noteBase(core: Core, id: string, base: Base): Promise<void
   await (await openTaskFiles(core, id)).look();
 }
 
-export function checkpointOf({ tasks }: Core, id: string, turn: number): StoredCheckpoint & { snapshot: Snapshot } {
-  const found = new Timeline(tasks.folder(id).checkpoints).checkpoints.find((checkpoint) => checkpoint.turn === turn);
+export function checkpointOf(
+  { tasks }: Core,
+  id: string,
+  turn: number,
+): StoredCheckpoint & { snapshot: Snapshot; notes: string } {
+  const timeline = new Timeline(tasks.folder(id).checkpoints);
+  const found = timeline.checkpoints.find((checkpoint) => checkpoint.turn === turn);
   if (found === undefined) throw new SkeinError('not_found', `Task ${id} has no checkpoint ${turn}`);
   const { snapshot } = found;
   if (snapshot === null)
     throw new SkeinError('conflict', `Task ${id} ran in a folder without git, so no files were kept`);
-  return { ...found, snapshot };
+  return { ...found, snapshot, notes: timeline.notesAt(turn) };
 }
 
 /**

@@ -118,6 +118,17 @@ export class TaskFiles {
     await this.#inTurn(() => this.#see(this.timeline(), { endsWork: true }));
   }
 
+  /** Ends a stretch of work that an engine's death or stop left open. What changed after that was someone else's doing. */
+  endBrokenWork(lastSeenAt: number): Promise<void> {
+    return this.#inTurn(async () => {
+      const timeline = this.timeline();
+      const { workStart } = timeline;
+      const snapshot =
+        workStart && (await this.workspace.snapshotUpTo?.(`edge-${timeline.length}`, workStart, lastSeenAt));
+      if (snapshot) timeline.add({ kind: 'work-end', snapshot });
+    });
+  }
+
   /** The files as they are now. null without git, or without a worktree on disk. */
   look(): Promise<Snapshot | null> {
     return this.#inTurn(() => this.#see(this.timeline(), { endsWork: false }));
@@ -150,7 +161,20 @@ export class TaskFiles {
         summary: summary?.slice(0, MAX_SUMMARY_CHARACTERS) ?? '',
         request: asked ? firstLine(asked.text) : null,
       };
-      timeline.add({ kind: 'checkpoint', turn, step, at, snapshot, base, steps, status, edited, ...told });
+      const notes = this.#tasks.folder(this.#id).readNotes();
+      timeline.add({
+        kind: 'checkpoint',
+        ...(notes !== timeline.notesAt(turn - 1) && { notes }),
+        turn,
+        step,
+        at,
+        snapshot,
+        base,
+        steps,
+        status,
+        edited,
+        ...told,
+      });
       this.#tasks.record(this.#id, { type: 'checkpoint', turn });
       // While a task is parked, a person may edit its files.
       this.#latest = this.#tasks.change(this.#id, ...changes).status === 'running' ? snapshot : null;

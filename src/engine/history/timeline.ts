@@ -19,6 +19,8 @@ const StoredCheckpoint = Checkpoint.extend({
   /** The message of the user's that the turn answered, and whether it changed a file. */
   request: z.string().nullable(),
   edited: z.boolean(),
+  /** Only where they differ from those of the checkpoint before. */
+  notes: z.string().optional(),
 });
 export type StoredCheckpoint = z.infer<typeof StoredCheckpoint>;
 
@@ -55,8 +57,20 @@ export class Timeline {
     return [...new Map(all.map((checkpoint) => [checkpoint.turn, checkpoint])).values()];
   }
 
+  /** The files at the start of the stretch of work that is under way, if one is. */
+  get workStart(): Snapshot | null {
+    const edge = this.#entries.findLast(({ kind }) => kind !== 'checkpoint');
+    return edge?.kind === 'work-start' ? edge.snapshot : null;
+  }
+
   get isWorking(): boolean {
-    return this.#entries.findLast(({ kind }) => kind !== 'checkpoint')?.kind === 'work-start';
+    return this.workStart !== null;
+  }
+
+  notesAt(turn: number): string {
+    return (
+      this.checkpoints.findLast((checkpoint) => checkpoint.turn <= turn && checkpoint.notes !== undefined)?.notes ?? ''
+    );
   }
 
   /** The stretches of work after a checkpoint, by default all. One still under way ends at `now`. */

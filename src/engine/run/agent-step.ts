@@ -122,11 +122,10 @@ function pauseFor(context: RunContext, markers: Markers, monitoring: boolean): C
     const question = { question: `The agent asks: ${JSON.stringify(markers.ask)}`, multiSelect: false, options: [] };
     return [{ type: 'asked', request: raise(context, { kind: 'question', questions: [question] }) }];
   }
-  const { wakeUps, inbox } = context.task();
+  const { wakeUps } = context.task();
   const interval = context.settings.monitoringInterval;
   if (!(monitoring || markers.monitoring) || interval === null) return null;
   if (wakeUps >= MAX_WAKE_UPS) throw new Error(`The agent was still monitoring after ${MAX_WAKE_UPS} wake-ups`);
-  if (inbox.length > 0) return [];
   const hold = { kind: 'timer' as const, until: new Date(Date.now() + interval).toISOString() };
   const reason = `Monitoring: the agent looks again every ${formatDuration(interval)}`;
   return [{ type: 'held', hold, reason }];
@@ -146,7 +145,8 @@ async function endTurn(
     changes: (edited) => [
       { type: 'noted', facts: { ...(pullRequest && { pullRequest }), ...(issue && { issue }) } },
       { type: 'turn-ended', edited, bookmark: turn.bookmark, more: turn.pause !== null },
-      ...(turn.pause ?? []),
+      // A message that has arrived by now is reason enough to wake up.
+      ...(turn.pause ?? []).filter(({ type }) => type !== 'held' || context.task().inbox.length === 0),
     ],
   });
 }

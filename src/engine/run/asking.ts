@@ -51,7 +51,8 @@ async function park(context: RunContext, ask: Ask, withdrawn: AbortSignal | unde
   if (run.signal.aborted) return null;
   const answer = answerIn(context.task());
   if (answer === null) context.recorder.record({ type: 'answer', id, answer });
-  context.change({ type: 'request-closed', id });
+  // An agent that withdraws its question works on at once, slot or no slot, and the status says so.
+  context.change({ type: 'request-closed', id }, { type: 'admitted' });
   await files.beginWork().catch(unlessStopped);
   return answer && context.core.secrets.originalAnswer(id, answer);
 }

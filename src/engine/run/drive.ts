@@ -15,6 +15,7 @@ import type { Halt, Run } from './run.ts';
 import { OWN_LOGIN } from '../../domain/route.ts';
 import { takeRoute } from '../routes/take-route.ts';
 import { askForMore, overrunIn } from '../spend/budgets.ts';
+import { askForLostText } from './lost-text.ts';
 
 type Ending = Halt | { kind: 'through' };
 
@@ -38,8 +39,9 @@ export async function drive(core: Core, run: Run, hooks: DriveHooks): Promise<Ch
   await run.stopChildren();
   ending = run.halt ?? ending;
 
-  if (context && ending.kind !== 'suspend') ending = await keepWork(context, ending);
-  if (run.halt?.kind === 'cancel') return [{ type: 'settled', status: 'cancelled' }];
+  if (ending.kind === 'suspend') await endWorkInPlace(core, run);
+  else if (context) ending = await keepWork(context, ending);
+  if (run.halt?.kind === 'cancel') return [{ type: 'settled', status: run.halt.status ?? 'cancelled' }];
   if (ending.kind === 'suspend' || (ending.kind === 'fail' && hooks.isDiskFull())) {
     return [{ type: 'interrupted', crashed: false }];
   }
@@ -87,6 +89,8 @@ async function check(context: RunContext, index: number, step: CheckStep): Promi
 async function routeAndRun(context: RunContext, index: number, step: AgentStep): Promise<Ending | null> {
   const overrun = overrunIn(context);
   if (overrun) return { kind: 'park', changes: () => [askForMore(context, overrun)] };
+  const changes = askForLostText(context);
+  if (changes) return { kind: 'park', changes };
   const lease = await takeRoute(context, index);
   if ('type' in lease) return { kind: 'park', changes: () => [lease] };
   try {
@@ -111,17 +115,23 @@ function missingSecrets({ shell, settings, task }: RunContext): string[] {
 }
 
 function holdFor(names: string[]): Change {
-  const reason = `Waiting for ${names.join(', ')}: run any skein command in this project from a shell that has ${names.length > 1 ? 'them' : 'it'}`;
+  const reason = `Waiting for ${names.join(', ')}: run any skein command in this project from a shell that has ${names.length > 1 ? 'them' : 'it'}, or continue the task to go on without`;
   return { type: 'held', hold: { kind: 'secret', names }, reason };
+}
+
+/** What changes in the user's folder from now on is not this task's doing. If this fails, recovery does it. */
+async function endWorkInPlace(core: Core, { id, overdue }: Run): Promise<void> {
+  if (core.tasks.get(id).worktree !== null) return;
+  await openTaskFiles(core, id, overdue)
+    .then((files) => files.endWork())
+    .catch(() => {});
 }
 
 /** However a task ends, what it made is committed on its branch. */
 async function keepWork(context: RunContext, ending: Ending): Promise<Ending> {
   context.recorder.flush();
-  const tidied = context.launcher
-    .removeTempFolders()
-    .catch((error: unknown) => context.core.log('warn', messageOf(error)));
   try {
+    context.launcher.removeTempFolders();
     const { core, run } = context;
     // The run's own view of the files gives up at a stop, which is when committing matters most.
     const committed = context.files.settle().catch(async (error: unknown) => {
@@ -135,7 +145,5 @@ async function keepWork(context: RunContext, ending: Ending): Promise<Ending> {
     const problem = `Its work is in its folder, but not committed: ${cause}`;
     context.notice('error', problem);
     return ending.kind === 'through' ? { kind: 'fail', error: problem } : ending;
-  } finally {
-    await tidied;
   }
 }

@@ -3,11 +3,16 @@ import type { Settings } from '../../kit/settings/table.ts';
 import type { LaunchedChild } from '../../system/launcher.ts';
 import type { TaskBook } from '../tasks/task-book.ts';
 import type { Change } from '../../domain/task-machine.ts';
+import type { SettledStatus } from '../../domain/task-status.ts';
 
 const STOP_DEADLINE_MS = 4000;
 
 /** Why a run is being ended early. After `suspend` the task is queued again, and resumes. */
-export type Halt = { kind: 'cancel' } | { kind: 'suspend' } | { kind: 'fail'; error: string } | Park;
+export type Halt =
+  | { kind: 'cancel'; status?: SettledStatus }
+  | { kind: 'suspend' }
+  | { kind: 'fail'; error: string }
+  | Park;
 
 /** The task is to wait, with no process left, for what these changes say. */
 export type Park = { kind: 'park'; changes: () => Change[] };

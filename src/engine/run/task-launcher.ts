@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Backend } from '../../backends/backend.ts';
 import type { SandboxProfile, TaskRecord } from '../../domain/task.ts';
@@ -15,6 +14,7 @@ import type { SandboxSupport } from '../sandbox/find-sandbox.ts';
 import { cacheVariables, workspaceProfile } from '../sandbox/workspace-profile.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { Run } from './run.ts';
+import { Rubbish } from '../workspace/rubbish.ts';
 
 export interface LauncherParts {
   home: StateFolder;
@@ -111,8 +111,10 @@ export class TaskLauncher {
     return ['workspace', 'none'].includes(this.#parts.task().sandbox);
   }
 
-  async removeTempFolders(): Promise<void> {
-    await Promise.all([this.tempFolder, this.pinnedFolder].map((path) => rm(path, { recursive: true, force: true })));
+  /** They may hold a million files, so they are only renamed here, and deleted at leisure. */
+  removeTempFolders(): void {
+    const { scratchFolder, run } = this.#parts;
+    for (const folder of [this.tempFolder, this.pinnedFolder]) new Rubbish(scratchFolder).discard(folder, run.id);
   }
 
   /** The homes of every account but the agent's own, its CLI's default login among them. */

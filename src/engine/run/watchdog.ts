@@ -49,7 +49,9 @@ export class Watchdog {
     const table = await listProcesses();
     let anyWorking = false;
     for (const [run, sample] of this.#samples) {
-      const working = this.#core.tasks.get(run.id).status === 'running';
+      const { status, worktree } = this.#core.tasks.get(run.id);
+      const working = status === 'running';
+      if (worktree === null) this.#core.tasks.folder(run.id).markAlive();
       const tree = treeOf(table, (row) => run.children.values().some((child) => child.isRoot(row)));
       const memoryMb = this.#weigh(run, tree);
       const cpuSeconds = tree.reduce((sum, row) => sum + row.cpuSeconds, 0);

@@ -18,12 +18,7 @@ export async function carryOut(
   await locks.run(id, async () => {
     const task = tasks.view(id);
     if (key !== undefined && task.idempotencyKeys.includes(key)) return;
-    if (expectedVersion !== undefined && expectedVersion !== task.version) {
-      throw new SkeinError(
-        'conflict',
-        `Task ${id} has changed: it is at version ${task.version}, not ${expectedVersion}`,
-      );
-    }
+    requireVersion(task, expectedVersion);
     const keyed: Change[] = key === undefined ? [] : [{ type: 'keyed', key }];
     await work(tasks.get(id), (changes, events) => tasks.request(id, [...changes, ...keyed], events));
   });
@@ -39,4 +34,9 @@ export function requireSettled({ id, status }: TaskRecord, action: string): void
 export function requireOutOfTrash({ id, shelf }: TaskRecord): void {
   if (shelf === 'trash')
     throw new SkeinError('conflict', `Task ${id} is in the trash. Run "skein tasks restore ${id}".`);
+}
+
+export function requireVersion({ id, version }: TaskRecord, expected: number | undefined): void {
+  if (expected === undefined || expected === version) return;
+  throw new SkeinError('conflict', `Task ${id} has changed: it is at version ${version}, not ${expected}`);
 }

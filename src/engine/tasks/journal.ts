@@ -5,7 +5,7 @@ export interface JournalHost {
   logFileOf(taskId: string): string;
   /** Whether more events are likely, so that the task's writer is worth keeping. */
   isActive(taskId: string): boolean;
-  onFault(error: unknown): void;
+  onFault(error: unknown, taskId: string): void;
 }
 
 /** Every task's events: stored a batch at a time, and only then published. */
@@ -36,17 +36,21 @@ export class Journal {
       batch = this.#writers.get(taskId)?.flush();
     } catch (error) {
       this.#failed.add(taskId);
-      return this.#host.onFault(error);
+      return this.#host.onFault(error, taskId);
     }
     this.#failed.delete(taskId);
     if (!this.#host.isActive(taskId)) this.#writers.delete(taskId);
     if (batch) for (const follower of this.#followers.get(taskId) ?? []) follower(batch);
   }
 
-  /** Tries again what the disk refused. Returns whether all is stored now. */
-  retry(): boolean {
+  forget(taskId: string): void {
+    this.#writers.delete(taskId);
+    this.#failed.delete(taskId);
+  }
+
+  /** Tries again what the disk refused. */
+  retry(): void {
     for (const taskId of this.#failed) this.flush(taskId);
-    return this.#failed.size === 0;
   }
 
   follow(taskId: string, follower: (batch: Batch) => void): () => void {

@@ -19,7 +19,7 @@ export interface TaskListener {
   /** A record that this engine did not write, or has not written yet, says that its task is unsettled. */
   onAdopted?(task: TaskRecord): void;
   onIndexEmptied?(): void;
-  onStorageFault?(error: unknown): void;
+  onStorageFault?(error: unknown, id: string): void;
 }
 
 interface Held {
@@ -50,7 +50,7 @@ export class TaskBook {
     this.journal = new Journal({
       logFileOf: (id) => this.folder(id).events,
       isActive: this.isHeld,
-      onFault: (error) => this.tell((listener) => listener.onStorageFault?.(error)),
+      onFault: (error, id) => this.tell((listener) => listener.onStorageFault?.(error, id)),
     });
   }
 
@@ -105,14 +105,14 @@ export class TaskBook {
     return this.#publish(before, task, this.#tryToWrite(task), []);
   }
 
-  /** Tries again what the disk refused. Returns whether all is stored now. */
-  retry(): boolean {
+  /** Tries again what the disk refused. */
+  retry(): void {
     for (const [id, held] of this.#held) {
       if (held.stamp !== undefined) continue;
       held.stamp = this.#tryToWrite(held.task);
       if (held.stamp !== undefined && isSettled(held.task.status)) this.#held.delete(id);
     }
-    return this.journal.retry() && this.#held.values().every(({ stamp }) => stamp !== undefined);
+    this.journal.retry();
   }
 
   setLive(id: string, live: Live | null): void {
@@ -134,19 +134,29 @@ export class TaskBook {
     const folder = held && this.folder(id);
     if (!folder || held.stamp === undefined || folder.stamp() === held.stamp) return false;
     const read = folder.read();
-    if (read.state === 'damaged') {
-      this.#log(
-        'warn',
-        `An edit of ${folder.record} was undone (${read.cause}). It is in ${folder.keepDamagedRecord()}`,
-      );
-    }
-    const task = read.state === 'ok' ? { ...read.value, version: held.task.version + 1 } : held.task;
+    // An edit of an older version would wipe out what has been acknowledged since.
+    const isCurrent = read.state === 'ok' && read.value.version === held.task.version;
+    if (!isCurrent && read.state !== 'missing')
+      this.#setAside(folder, read.state === 'ok' ? 'the task had changed meanwhile' : read.cause);
+    const task = isCurrent ? { ...read.value, version: held.task.version + 1 } : held.task;
     this.#publish(held.task, task, this.#tryToWrite(task), []);
     this.tell((listener) => listener.onAdopted?.(task));
     return true;
   }
 
+  #setAside(folder: TaskFolder, cause: string): void {
+    try {
+      this.#log('warn', `An edit of ${folder.record} was undone (${cause}). It is in ${folder.keepDamagedRecord()}`);
+    } catch (error) {
+      this.#log(
+        'error',
+        `An edit of ${folder.record} is not used (${cause}), and could not be kept: ${messageOf(error)}`,
+      );
+    }
+  }
+
   async remove(folder: TaskFolder): Promise<void> {
+    this.journal.forget(folder.id);
     await this.store.remove(folder);
     this.tell((listener) => listener.onRemoved?.(folder.id));
   }
@@ -178,7 +188,7 @@ export class TaskBook {
       return this.store.write(task);
     } catch (error) {
       this.store.index.put(task, null);
-      this.tell((listener) => listener.onStorageFault?.(error));
+      this.tell((listener) => listener.onStorageFault?.(error, task.id));
       return undefined;
     }
   }

@@ -6,7 +6,7 @@ import { commitAsUser } from '../../git/commit-tree.ts';
 import { Git } from '../../git/git.ts';
 import { selectIgnored } from '../../git/ignored.ts';
 import { look } from '../../git/plain-file.ts';
-import { displayPath, onDisk, type RawPath } from '../../git/raw-path.ts';
+import { displayPath, onDisk, parentsOf, type RawPath } from '../../git/raw-path.ts';
 import { BRANCH_PREFIX, gitDirOf, updateRefs } from '../../git/refs.ts';
 import { readHead, type Head } from '../../git/repository.ts';
 import { countTreeChanges, diffTrees, type TreePair } from '../../git/tree-diff.ts';
@@ -44,6 +44,25 @@ export class InPlaceWorkspace implements Workspace {
     return this.#home.exclusively(async () => {
       const { commit: head } = await this.#head();
       return saveSnapshot(this.#home, name, { tree: await this.#capture(this.#shadow(), head), head });
+    });
+  }
+
+  snapshotUpTo(name: string, before: Snapshot, time: number): Promise<Snapshot> {
+    return this.#home.exclusively(async () => {
+      const { objects, state } = this.#home;
+      const { commit: head } = await this.#head();
+      const all = await listChanges(objects, before.tree, await this.#capture(this.#shadow(), head));
+      // A file that is gone left its time on the nearest folder that is not.
+      const changedAt = (path: RawPath): number =>
+        [path, ...parentsOf(path).toReversed(), '']
+          .values()
+          .map((place) => look(onDisk(this.path, place)))
+          .find(Boolean)?.ctimeMs ?? Infinity;
+      const changes = all.filter(({ path }) => changedAt(path) <= time);
+      return saveSnapshot(this.#home, name, {
+        tree: await buildTree(objects, state, { base: before.tree, changes, side: 'after' }),
+        head,
+      });
     });
   }
 

@@ -43,6 +43,8 @@ export interface Workspace {
    * only the files that changed within them.
    */
   commit(snapshot: Snapshot, message: string, options?: { spans: readonly Span[] }): Promise<void>;
+  /** In place: like `snapshot`, but a file that has changed since `time` is taken as it is in `before`. */
+  snapshotUpTo?(name: string, before: Snapshot, time: number): Promise<Snapshot>;
   /** From the base to `snapshot` in a worktree. In place, only what changed within `spans`. */
   diff(snapshot: Snapshot, options: { spans: readonly Span[]; path?: string }): Promise<Diff>;
   /** Two whole trees that differ by just what `diff` shows. */
