@@ -10,6 +10,9 @@ export type DiffRange = z.infer<typeof DiffRange>;
 export const FileVersion = z.object({ mode: z.string(), id: z.string().describe('Of its git blob') });
 export type FileVersion = z.infer<typeof FileVersion>;
 
+export const TreeFile = FileVersion.extend({ path: z.string() });
+export type TreeFile = z.infer<typeof TreeFile>;
+
 export const FileDiff = z.object({
   path: z.string(),
   oldPath: z.string().nullable().describe('Set for a rename'),

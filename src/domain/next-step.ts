@@ -13,7 +13,7 @@ export function nextStep({ steps, turn }: Progress): number | null {
  * else the last that ran. null while no agent has run, since the first one will take the message with its prompt.
  */
 export function addressee({ steps }: Pick<TaskRecord, 'steps'>): number | null {
-  const ran = [...steps.entries()].filter(([, step]) => step.kind === 'agent' && step.runs > 0);
+  const ran = [...steps.entries()].filter(([, step]) => step.kind === 'agent' && step.runs > 0 && !step.secondOpinion);
   const chosen =
     ran.find(([, step]) => step.status !== 'passed') ?? ran.findLast(([, step]) => step.edited) ?? ran.at(-1);
   return chosen?.[0] ?? null;

@@ -47,10 +47,12 @@ export function startStep(task: TaskRecord, index: number): TaskRecord {
   const turn = task.turn ?? { step: index, brief: !isRepair, messages: [], interrupted: false };
   // An answer whose asker is gone, after a restart or a turn that ended on a question, arrives as a message.
   const answers = task.requests.flatMap(({ id, ask, answer }) => (answer ? answerAsMessage(id, ask, answer) : []));
+  const left = step.secondOpinion ? task.inbox.filter(({ from }) => from === 'user') : [];
+  const taken = task.inbox.filter((message) => !left.includes(message));
   return {
     ...started,
-    turn: { ...turn, messages: [...turn.messages, ...answers, ...task.inbox] },
-    inbox: [],
+    turn: { ...turn, messages: [...turn.messages, ...answers, ...taken] },
+    inbox: left,
     requests: task.requests.filter(({ answer }) => answer === null),
   };
 }

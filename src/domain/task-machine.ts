@@ -1,6 +1,7 @@
 import { SkeinError } from './errors.ts';
 import { answerAsMessage } from './prompts.ts';
 import type { Answer, Request } from './request.ts';
+import { addSecondOpinion, closeSecondOpinion, rewindSteps } from './second-opinion.ts';
 import {
   endCheck,
   followUp,
@@ -13,6 +14,7 @@ import {
 } from './step-machine.ts';
 import { isSettled, type SettledStatus, type TaskStatus } from './task-status.ts';
 import type { Hold, Message, StepState, TaskRecord } from './task.ts';
+import type { AgentStep } from './workflow.ts';
 import type { Route } from './route.ts';
 
 /** A task that the engine has died under this often, with no step ending in between, is not started again unasked. */
@@ -45,6 +47,7 @@ export type Change =
   | { type: 'settled'; status: SettledStatus; error?: string }
   | { type: 'rerouted'; step: number; routes: Route[] }
   | { type: 'routed'; step: number; route: Route }
+  | { type: 'second-opinion'; step: AgentStep; material: Message }
   | { type: 'continued' }
   | { type: 'rewound'; steps: StepState[]; reason: string };
 
@@ -74,7 +77,7 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
     case 'verdict':
       return turn ? withStep(task, turn.step, { verdict: change.verdict }) : task;
     case 'message':
-      return { ...task, inbox: [...task.inbox, change.message] };
+      return receive(task, change.message);
     case 'steered':
       return steer(task, change.id);
     case 'asked':
@@ -99,11 +102,20 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
       return replaceRoutes(task, change.step, change.routes);
     case 'routed':
       return takeRoute(task, change.step, change.route);
+    case 'second-opinion':
+      return addSecondOpinion(task, change.step, change.material);
     case 'continued':
       if (!isSettled(task.status)) return task;
       return { ...goOn(task), ...AFRESH, status: 'queued', queuedAt: now, settledAt: null };
     case 'rewound':
-      return { ...task, steps: change.steps, turn: null, inbox: [], error: null, reason: change.reason };
+      return {
+        ...task,
+        steps: rewindSteps(task, change.steps),
+        turn: null,
+        inbox: [],
+        error: null,
+        reason: change.reason,
+      };
   }
 }
 
@@ -111,6 +123,13 @@ const AFRESH = { reason: null, error: null, crashes: 0, wakeUps: 0, shelf: 'acti
 
 function briefed({ turn }: TaskRecord): TaskRecord['turn'] {
   return turn && { ...turn, brief: false };
+}
+
+/** A message of the user's is new work, so the task no longer returns to where it was before a second opinion. */
+function receive(task: TaskRecord, message: Message): TaskRecord {
+  const received = { ...task, inbox: [...task.inbox, message] };
+  if (message.from === 'user') delete received.statusBeforeReview;
+  return received;
 }
 
 function steer(task: TaskRecord, id: string): TaskRecord {
@@ -200,5 +219,6 @@ function interrupt(task: TaskRecord, crashed: boolean): TaskRecord {
 function settle(task: TaskRecord, status: TaskStatus, error: string | null, now: string): TaskRecord {
   const stopped = halted(task, status === 'failed' ? 'failed' : 'pending');
   const requests = task.requests.filter((request) => request.answer !== null && task.turn !== null);
-  return { ...stopped, status, error, requests, reason: null, hold: null, stopping: false, settledAt: now };
+  const idle = { reason: null, hold: null, stopping: false, settledAt: now };
+  return closeSecondOpinion({ ...stopped, ...idle, status, error, requests });
 }

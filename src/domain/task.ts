@@ -36,6 +36,7 @@ export const StepState = z.object({
   tree: z.string().nullable().describe('The git tree that this check last ran on'),
   exitCode: z.int().nullable(),
   verdict: z.string().nullable(),
+  secondOpinion: z.boolean().optional().describe('A review that the user added, which is no part of the workflow'),
 });
 export type StepState = z.infer<typeof StepState>;
 
@@ -133,6 +134,7 @@ export const TaskRecord = z.object({
   seed: z.string().nullable().describe('A snapshot whose files the worktree starts with'),
   turn: Turn.nullable(),
   inbox: z.array(Message).describe('Messages that no turn has taken yet'),
+  statusBeforeReview: z.enum(TASK_STATUSES).optional().describe('What it returns to after a second opinion'),
   stopping: z.boolean(),
   crashes: z.int().describe('How often the engine has died under it since a step last ended'),
   wakeUps: z.int(),

@@ -22,6 +22,8 @@ export const VERDICTS_BY_ROLE: Record<VerdictRole, readonly string[]> = {
   'acceptance-verification': ['ALL CRITERIA MET', 'CRITERIA NOT MET'],
 };
 
+export const Severity = z.enum(['blocker', 'major', 'minor', 'nit']);
+
 export const Verdict = z.object({
   role: VerdictRole,
   verdict: z.string(),
@@ -29,7 +31,7 @@ export const Verdict = z.object({
   findings: z
     .array(
       z.object({
-        severity: z.enum(['blocker', 'major', 'minor', 'nit']),
+        severity: Severity,
         title: z.string().max(300),
         file: z.string().optional(),
         line: z.int().optional(),

@@ -4,6 +4,7 @@ import { SkeinError } from '../domain/errors.ts';
 import type { TaskEvent } from '../domain/event.ts';
 import { branchName, firstLine } from '../domain/naming.ts';
 import { newTask } from '../domain/new-task.ts';
+import { workflowPlan, workflowSteps } from '../domain/second-opinion.ts';
 import { followUp } from '../domain/step-machine.ts';
 import type { NewTask, TaskChangeRequest } from '../domain/task-requests.ts';
 import type { Task, TaskRecord } from '../domain/task.ts';
@@ -160,7 +161,8 @@ export class Intake {
       images: [],
     };
     const title = firstLine(message.text);
-    const { workflow, plan, backend, sandbox, attended, priority, prompt } = parent;
+    const plan = workflowPlan(parent);
+    const { workflow, backend, sandbox, attended, priority, prompt } = parent;
     const inherited = {
       workflow,
       plan,
@@ -180,7 +182,7 @@ export class Intake {
       images,
       forkedFrom: parentId,
       budget: parent.budget,
-      steps: steps.map((step) => ({ ...asOf(step, { ownsSession: false }), retries: 0 })),
+      steps: workflowSteps(steps).map((step) => ({ ...asOf(step, { ownsSession: false }), retries: 0 })),
       inbox: [message],
       creationKey: idempotencyKey ?? null,
     };

@@ -2,6 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { SkeinError } from '../domain/errors.ts';
 import { hunksOf, type Hunk } from '../domain/hunks.ts';
 import type { Git } from './git.ts';
+import { displayPath } from './raw-path.ts';
+import { listTree } from './trees.ts';
 
 const MAX_BLOB_BYTES = 16 * 1024 * 1024;
 
@@ -14,6 +16,14 @@ export async function readBlob(git: Git, name: string): Promise<Buffer> {
   const { code, stdout } = await git.attempt(['cat-file', 'blob', '--', name]);
   if (code !== 0) throw new SkeinError('not_found', `There is no file ${name.slice(name.indexOf(':') + 1)}`);
   return stdout;
+}
+
+/** `path` is as `displayPath` gives it. */
+export async function readFileIn(git: Git, tree: string, path: string): Promise<Buffer> {
+  if (!/\\[0-7]{3}/.test(path)) return readBlob(git, `${tree}:${path}`);
+  const [, entry] = [...(await listTree(git, tree))].find(([raw]) => displayPath(raw) === path) ?? [];
+  if (entry === undefined) throw new SkeinError('not_found', `There is no file ${path}`);
+  return readBlob(git, entry.id);
 }
 
 export function writeBlob(git: Git, content: Buffer): Promise<string> {

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { CONFIG_OPERATIONS } from './config.ts';
 import { MACHINE_OPERATIONS } from './machine.ts';
 import { PROJECT_OPERATIONS } from './projects.ts';
+import { REVIEW_OPERATIONS } from './review.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
@@ -13,6 +14,7 @@ export const OPERATIONS = {
   ...ACCOUNT_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
+  ...REVIEW_OPERATIONS,
 };
 
 export type OperationName = keyof typeof OPERATIONS;

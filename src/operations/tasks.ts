@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { Diff } from '../domain/diff.ts';
 import { LoggedEvent } from '../domain/event.ts';
 import { Answer } from '../domain/request.ts';
 import {
@@ -66,13 +65,6 @@ export const TASK_OPERATIONS = {
     input: OneTask,
     output: z.object({ notes: z.string() }),
     run: (engine, { id }) => ({ notes: engine.tasks.folder(id).readNotes() }),
-  }),
-  'tasks.diff': operation({
-    summary: 'Show what a task has changed, uncommitted work included',
-    route: 'GET /tasks/:id/diff',
-    input: OneTask.extend({ path: z.string().optional().describe('Only this file') }),
-    output: Diff,
-    run: (engine, { id, path }) => engine.history.diff(id, path),
   }),
   'tasks.ownCli': operation({
     summary: "Bring a settled task's worktree back, and give the command that resumes it in the agent's own CLI",

@@ -1,11 +1,11 @@
-import type { FileDiff } from '../../domain/diff.ts';
+import type { DiffRange, FileDiff } from '../../domain/diff.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import type { Deriver } from '../derive.ts';
 import type { Invocation } from '../invocation.ts';
 import { paint, report, say } from '../terminal/output.ts';
 import { table } from '../terminal/table.ts';
 import { asLine, asText } from '../terminal/text.ts';
-import { describeChanges, lineCounts } from '../views/task-facts.ts';
+import { describeChanges, elapsed, lineCounts } from '../views/task-facts.ts';
 
 export function defineDiff(tasks: Deriver, invocation: Invocation): void {
   const diff = tasks.declare('diff', 'tasks.diff', { positional: ['id', 'path'] });
@@ -22,11 +22,13 @@ export function defineDiff(tasks: Deriver, invocation: Invocation): void {
 
     const forEyes = process.stdout.isTTY || color === 'always';
     if (forEyes && changes.files.length === 0) say('No changes.');
+    const readAlone = changes.range && fileReader(invocation, input.id, changes.range, { binary: !forEyes });
     const tooLarge: string[] = [];
-    for (const file of changes.files) {
-      const patch = file.patch ?? (await patchAlone(invocation, input.id, file.path));
-      if (patch === null) tooLarge.push(file.path);
-      else process.stdout.write(forEyes ? coloured(patch) : patch);
+    for (const listed of changes.files) {
+      const isWhole = listed.patch !== null && (forEyes || !listed.binary);
+      const file = isWhole ? listed : await readAlone?.(listed.path);
+      if (!file?.patch) tooLarge.push(listed.path);
+      else process.stdout.write(forEyes ? coloured(file.patch) : Buffer.from(file.patch, file.encoding));
     }
     if (tooLarge.length > 0) {
       throw new SkeinError(
@@ -35,11 +37,36 @@ export function defineDiff(tasks: Deriver, invocation: Invocation): void {
       );
     }
   });
+
+  tasks.routine('commits', 'tasks.commits', {
+    positional: ['id'],
+    print: ({ items }) =>
+      items.length === 0
+        ? ['No commits.']
+        : table(
+            [
+              { title: 'COMMIT', cell: ({ id }) => id.slice(0, 10) },
+              { title: 'AGE', cell: ({ at }) => elapsed(at), right: true },
+              { title: 'AUTHOR', cell: ({ author }) => asLine(author), optional: true },
+              { title: 'SUBJECT', cell: ({ subject }) => asLine(subject), flexible: true },
+            ],
+            items,
+          ),
+  });
 }
 
-async function patchAlone(invocation: Invocation, id: string, path: string): Promise<string | null> {
-  const { files } = await invocation.call('tasks.diff', { id, path });
-  return files.find((file) => file.path === path)?.patch ?? null;
+/** Reads from the same two trees as the listing, so that the patch is of one moment even while the agent writes. */
+function fileReader(
+  invocation: Invocation,
+  id: string,
+  range: DiffRange,
+  { binary }: { binary: boolean },
+): (path: string) => Promise<FileDiff | undefined> {
+  let project: string | undefined;
+  return async (path) => {
+    project ??= (await invocation.call('tasks.get', { id })).project;
+    return (await invocation.call('objects.diff', { project, ...range, path, binary })).files[0];
+  };
 }
 
 function fileTable(files: readonly FileDiff[]): string[] {

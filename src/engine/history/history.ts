@@ -1,4 +1,3 @@
-import type { Diff } from '../../domain/diff.ts';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { firstLine } from '../../domain/naming.ts';
 import type { Checkpoint } from '../../domain/reports.ts';
@@ -31,10 +30,6 @@ export class History {
       await looked.catch((error: unknown) => log('debug', `Task ${id}: ${messageOf(error)}`));
     }
     return tasks.view(id);
-  }
-
-  async diff(id: string, path: string | undefined): Promise<Diff> {
-    return (await openTaskFiles(this.#core, id)).diff(path);
   }
 
   checkpoints(id: string): Checkpoint[] {
@@ -111,11 +106,11 @@ export function asOf(step: StepState, { ownsSession }: { ownsSession: boolean })
   return { ...step, status, session: canFork ? { id: session.id, forkAt: bookmark } : null };
 }
 
-function requireFolderFree(unsettled: readonly TaskRecord[], task: TaskRecord): void {
+export function requireFolderFree(unsettled: readonly TaskRecord[], task: TaskRecord): void {
   if (task.worktree !== null) return;
   const other = unsettled.find(
     ({ worktree, folder, status }) => worktree === null && folder === task.folder && status === 'running',
   );
   if (other)
-    throw new SkeinError('conflict', `Task ${other.id} is working in the same folder. Rewind once it has ended.`);
+    throw new SkeinError('conflict', `Task ${other.id} is working in the same folder. Try again once it has ended.`);
 }

@@ -92,10 +92,11 @@ async function takeTurn(
   const timeoutMs = step.timeoutMs === undefined ? context.settings.turnTimeout : step.timeoutMs;
   const watch = { timeoutMs, elapsedMs: 0, silentMs: 0, slept: false };
   run.turn = watch;
+  const steers = backend.can.steer && !context.task().steps[turn.step]?.secondOpinion;
   const over = new AbortController();
   const ended = session.send(input).finally(() => over.abort());
   try {
-    const [end] = await Promise.all([ended, backend.can.steer && steer(context, backend, session, over.signal)]);
+    const [end] = await Promise.all([ended, steers && steer(context, backend, session, over.signal)]);
     return { end, slept: watch.slept };
   } finally {
     run.turn = null;

@@ -7,6 +7,7 @@ import { Question } from '../../domain/request.ts';
 import { Verdict, VERDICTS_BY_ROLE, type VerdictRole } from '../../domain/verdict.ts';
 import type { AgentStep } from '../../domain/workflow.ts';
 import { describeIssues } from '../../store/json-file.ts';
+import { keepFindings } from '../review/findings.ts';
 import { askUser } from './asking.ts';
 import type { RunContext } from './run-context.ts';
 
@@ -109,6 +110,7 @@ export function recordVerdict(context: RunContext, role: VerdictRole, given: z.i
     throw new SkeinError('invalid', `The verdict of a ${role} is one of: ${VERDICTS_BY_ROLE[role].join(', ')}`);
   }
   context.recorder.record({ type: 'verdict', verdict: { ...given, role, verdict } });
+  keepFindings(context, { ...given, verdict });
   context.change({ type: 'verdict', verdict });
 }
 

@@ -7,14 +7,14 @@ const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
  * Binds a key such as `j`, or `Alt+A`, on the whole page. Keys that change something take Alt, so that typing into a
  * box that has lost focus cannot press them.
  */
-export function useKey(shortcut: string | undefined, action: () => void): void {
+export function useKey(shortcut: string | undefined, action: (event: KeyboardEvent) => void): void {
   const act = useEffectEvent(action);
   useEffect(() => {
     if (shortcut === undefined) return undefined;
     const listener = (event: KeyboardEvent): void => {
       if (event.defaultPrevented || !matches(shortcut, event) || document.querySelector('dialog[open]')) return;
       event.preventDefault();
-      act();
+      act(event);
     };
     addEventListener('keydown', listener);
     return () => removeEventListener('keydown', listener);
