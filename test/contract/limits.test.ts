@@ -25,8 +25,9 @@ describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
         runProjectConfig: true,
         allowedTools: can.toolLimits ? ['Bash', 'mcp__pictures'] : null,
       });
-      await run({ shell: 'true' }, { mcp: { server: 'pictures', tool: 'draw' } });
+      const end = await run({ shell: 'true' }, { mcp: { server: 'pictures', tool: 'draw' } });
 
+      expect([end, host.all('notice')]).toEqual([expect.objectContaining({ outcome: 'completed' }), []]);
       expect(rig.started()).toEqual(['project-server', ...(setup.hasProjectHooks ? ['project-hook'] : [])]);
       expect(rig.lastRequest().split('Indent with tabs.')).toHaveLength(2);
       expect(host.calls()[1]).toMatchObject({

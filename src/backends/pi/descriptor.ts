@@ -7,7 +7,7 @@ import { urlsInFile } from '../common/configured-urls.ts';
 import { isProviderVariable, providerHosts } from '../common/providers.ts';
 
 /** What a running pi sets for its commands. A task that inherited it would pass for part of that session. */
-const SET_BY_A_PARENT = /^PI_(?:CODING_AGENT|SESSION_\w+|PROVIDER|MODEL|REASONING_LEVEL)$/;
+const SET_BY_A_PARENT = /^PI_(?:CODING_AGENT|SESSION_\w+|PROVIDER|MODEL|REASONING_LEVEL|SKIP_VERSION_CHECK)$/;
 
 function expandHome(path: string, environment: Environment): string {
   return /^~(?:\/|$)/.test(path) ? join(environment.HOME ?? homedir(), path.slice(1)) : path;

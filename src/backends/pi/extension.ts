@@ -76,13 +76,13 @@ function extend(pi: Pi, { names, systemPrompt, guarded, tools, servers }: Extens
   for (const [name, server] of servers) pi.registerMcpServer(name, server);
 }
 
-/** pi's own MCP support would start the user's servers too, so a copy that reads no file takes its place. */
-const MCP_SUPPORT = `(await import('@earendil-works/pi-coding-agent'))
-    .createMcpExtension({ loadConfig: () => ({ servers: [], errors: [] }) })(pi);`;
-
 export function extensionSource(settings: ExtensionSettings): string {
-  return `export default async (pi) => {
-  ${settings.servers.length > 0 ? MCP_SUPPORT : ''}
-  (${extend.toString()})(pi, ${JSON.stringify(settings)});
+  const extension = `(${extend.toString()})(pi, ${JSON.stringify(settings)})`;
+  if (settings.servers.length === 0) return `export default (pi) => ${extension};\n`;
+  // pi's own MCP support would start the user's servers too, so a copy that reads no file takes its place.
+  return `import { createMcpExtension } from '@earendil-works/pi-coding-agent';
+export default async (pi) => {
+  await createMcpExtension({ loadConfig: () => ({ servers: [], errors: [] }) })(pi);
+  ${extension};
 };\n`;
 }
