@@ -23,10 +23,9 @@ test.each(
   expect(parseSimpleCommand(command)).toBeNull();
 });
 
-test('whatever it accepts, bash takes as one command with exactly those words', () => {
+test('whatever it accepts, bash takes as one command with exactly those words', async () => {
   const unit = fc.constantFrom(...'aab  \'\'""\\\\=:~-;&|<>$`(){}*?#!,\n\t'.split(''));
-  const accepted = fc
-    .sample(fc.string({ unit, maxLength: 9 }), { seed: 1, numRuns: 100_000 })
+  const accepted = (await fc.sample(fc.string({ unit, maxLength: 9 }), { seed: 1, numRuns: 100_000 }))
     .map((rest) => `show ${rest}`)
     .filter((command) => parseSimpleCommand(command) !== null);
   const printed = execFileSync('bash', [], {

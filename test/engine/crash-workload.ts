@@ -57,7 +57,7 @@ export async function survivesKills(seed, kills) {
     });
   }
 
-  for (const { requests, killAfterMs } of fc.sample(life, { seed, numRuns: kills })) {
+  for (const { requests, killAfterMs } of await fc.sample(life, { seed, numRuns: kills })) {
     await skein.serve();
     const sent = requests.map(async (wanted) => {
       await sleep(wanted.afterMs);

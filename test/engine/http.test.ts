@@ -158,8 +158,10 @@ test('garbage is skipped, and awkward bytes arrive whole', async () => {
 test('a huge result goes to a side file, and a long history opens in a small heap', async () => {
   const skein = await serveScratch({ environment: { NODE_OPTIONS: '--max-old-space-size=96' } });
   const { id, status } = await skein.finish(
-    fake({ flood: { count: 1500, size: 100_000, only: 'results' } }, { bigResultMb: 5 }),
+    fake({ flood: { count: 5000, size: 100_000, only: 'results' } }, { bigResultMb: 5 }),
   );
+  await skein.stop();
+  await skein.serve();
   const { events, nextBefore } = await skein.client.call('tasks.transcript', { id });
   const { text: preview, file } = events.findLast(({ type }) => type === 'result');
   expect([status, preview.length < 20_000, nextBefore > 1]).toEqual(['done', true, true]);

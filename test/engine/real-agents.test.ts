@@ -103,6 +103,25 @@ test.skipIf(!bubblewrap)(
 );
 
 test.skipIf(!bubblewrap).each(['claude', 'codex'])(
+  '%s forgets the undone turn after a rewind, and in a fork',
+  async (backend) => {
+    const { model, skein } = await withRealAgents();
+    const { id } = await skein.finish(script({ text: 'The heron.' }), { backend });
+    await skein.client.call('tasks.send', { id, text: script({ text: 'The otter.' }) });
+    await skein.settled(id);
+    const remembered = () =>
+      ['heron', 'otter'].filter((word) => JSON.stringify(model.requests.at(-1).body).includes(word));
+
+    const fork = await skein.client.call('tasks.fork', { id, turn: 1, text: 'Fork' });
+    expect([(await skein.settled(fork.id)).status, remembered()]).toEqual(['done', ['heron']]);
+    await skein.client.call('tasks.rewind', { id, turn: 1 });
+    await skein.client.call('tasks.send', { id, text: 'Again' });
+    expect([(await skein.settled(id)).status, remembered()]).toEqual(['done', ['heron']]);
+    expect(JSON.stringify([id, fork.id].map((task) => skein.events(task)))).not.toContain('a new one takes over');
+  },
+);
+
+test.skipIf(!bubblewrap).each(['claude', 'codex'])(
   '%s resumes its own session after kill -9, mid-command',
   async (backend) => {
     const { model, skein } = await withRealAgents();

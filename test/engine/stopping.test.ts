@@ -5,7 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { fake } from '../support/fake-script.ts';
 import { processesWith } from '../support/processes.ts';
-import { eventually, serveScratch } from '../support/scratch-skein.ts';
+import { scratchFolder } from '../support/scratch-repository.ts';
+import { eventually, ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
 import { workflowFile } from '../support/workflow-file.ts';
 
 const forever = { say: 'Begun.', waitFor: 'never' };
@@ -135,6 +136,20 @@ test('silence is noticed and then ends the task, but waiting for the user is not
   ]);
   expect((await skein.task(asker.id)).status).toBe('waiting');
 });
+
+test.runIf(process.platform === 'linux')(
+  'the machine is kept awake while a task works, and not while it waits',
+  async () => {
+    const bin = scratchFolder();
+    writeFileSync(join(bin, 'systemd-inhibit'), '#!/bin/sh\nshift 3; "$@"\n', { mode: 0o755 });
+    const skein = new ScratchSkein();
+    await skein.serve({ ...skein.environment, PATH: `${bin}:${skein.environment.PATH}` });
+    await skein.start(fake({ waitFor: 'go' }, { ask: 'Which?' }));
+    await eventually(() => expect(processesWith(`${bin}/systemd-inhibit --what=idle`)).toHaveLength(1));
+    skein.release('go');
+    await eventually(() => expect(processesWith(bin)).toEqual([]));
+  },
+);
 
 test('time asleep does not count, and a turn that the sleep broke is tried again', async () => {
   const skein = await serveScratch({ environment: { SKEIN_SILENCE_TIMEOUT: '7s' } });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fake } from '../support/fake-script.ts';
@@ -53,6 +53,16 @@ test('a rewind to the start leaves no change, and the task then starts over', as
   await skein.client.call('tasks.continue', { id });
   expect((await skein.settled(id)).changes.files).toBe(1);
   expect(skein.turns().at(-1)).toMatchObject({ resumed: false, prompt: skein.turns()[0].prompt });
+});
+
+test('with autosave, work in the middle of a turn outlives its worktree', async () => {
+  const skein = await serveScratch({ environment: { SKEIN_AUTOSAVE: '1', SKEIN_AUTOSAVE_INTERVAL: '1s' } });
+  const { id, worktree } = await skein.start(fake({ write: { half: 'done' }, say: 'Begun.', waitFor: 'never' }));
+  await skein.until(id, ({ changes }) => changes?.files === 1);
+  await skein.stop('SIGKILL');
+  rmSync(worktree, { recursive: true });
+  await skein.serve();
+  expect(skein.repository.git('show', `${(await skein.settled(id)).branch}:half`)).toBe('done');
 });
 
 test('a fork starts from a checkpoint, and outlives its parent', async () => {

@@ -9,7 +9,6 @@ import type { Run, TurnWatch } from './run.ts';
 const TICK_MS = 1000;
 /** A tick this late means that the machine slept. */
 const SLEEP_GAP_MS = 8000;
-const AUTOSAVE_TICKS = 90;
 const MIB = 2 ** 20;
 
 /** Watches live runs for time, silence and memory. It has no timer while there are none. */
@@ -65,7 +64,7 @@ export class Watchdog {
       const activity = silence ?? (run.activity && firstLine(run.activity));
       const measured = tree.length > 0 ? { cpuPercent, memoryMb } : { cpuPercent: null, memoryMb: null };
       this.#core.tasks.setLive(run.id, { activity, ...measured });
-      if (++sample.ticks % AUTOSAVE_TICKS === 0) {
+      if (++sample.ticks % Math.ceil((run.settings?.autosaveInterval ?? Infinity) / TICK_MS) === 0) {
         run.autosave?.().catch((error: unknown) => this.#core.log('warn', `Autosave failed: ${messageOf(error)}`));
       }
     }

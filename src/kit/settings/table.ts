@@ -271,8 +271,14 @@ const TABLE = {
     type: is.toggle,
     default: false,
     scope: 'project',
-    help: 'Take a snapshot every 90 seconds, as well as after each turn.',
+    help: 'Take a snapshot every autosaveInterval, as well as after each turn.',
     xezar: { variables: ['XEZ_AUTOSAVE'] },
+  }),
+  autosaveInterval: setting({
+    type: is.duration,
+    default: 1.5 * MINUTE_MS,
+    scope: 'project',
+    help: 'How often autosave takes one.',
   }),
   worktreeRetention: setting({
     type: is.integer(0, 1000),
