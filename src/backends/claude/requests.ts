@@ -1,13 +1,14 @@
-import type { SessionOptions, TaskTool } from '../backend.ts';
+import type { SessionOptions } from '../backend.ts';
 import { askQuestions, toQuestion } from '../common/ask.ts';
 import { unsupported } from '../common/peer.ts';
-import { callTaskTool } from '../common/task-tools.ts';
+import { serveTaskTools } from '../common/task-tools.ts';
 import { text, wire, wires, type Wire } from '../common/wire.ts';
 import { askApproval, guard } from '../guard.ts';
 import type { Approval } from '../tool-policy.ts';
-import { describeTool, TASK_TOOL_SERVER, usesOf } from './tools.ts';
+import { describeTool, usesOf } from './tools.ts';
 
-const METHOD_NOT_FOUND = -32601;
+/** Without this, the model sees only the names of the task tools until it searches for them. */
+const ALWAYS_LOAD = { 'anthropic/alwaysLoad': true };
 
 export async function answerRequest(
   options: SessionOptions,
@@ -27,7 +28,11 @@ export async function answerRequest(
     case 'mcp_message': {
       const message = wire(request.message);
       return {
-        mcp_response: { jsonrpc: '2.0', id: message.id, ...(await serveTaskTools(options.taskTools, message)) },
+        mcp_response: {
+          jsonrpc: '2.0',
+          id: message.id,
+          ...(await serveTaskTools(options.taskTools, message, ALWAYS_LOAD)),
+        },
       };
     }
     default:
@@ -62,30 +67,4 @@ function approvalFor({ confinement }: SessionOptions, request: Wire): Approval |
   if (kind === 'command') return confinement === 'guarded' ? null : { kind: 'approval', action: kind, subject };
   if (kind === 'edit') return { kind: 'approval', action: kind, subject, detail };
   return { kind: 'approval', action: 'tool', subject: `${name} ${subject}`.trim(), detail };
-}
-
-async function serveTaskTools(tools: readonly TaskTool[], message: Wire): Promise<object> {
-  const params = wire(message.params);
-  switch (message.method) {
-    case 'initialize': {
-      const serverInfo = { name: TASK_TOOL_SERVER, version: '1' };
-      return { result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } };
-    }
-    case 'tools/list': {
-      // Without this, the model sees only their names until it searches for them.
-      const meta = { _meta: { 'anthropic/alwaysLoad': true } };
-      return {
-        result: {
-          tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema, ...meta })),
-        },
-      };
-    }
-    case 'tools/call': {
-      const outcome = await callTaskTool(tools, params.name, params.arguments);
-      return { result: { content: [{ type: 'text', text: outcome.text }], isError: !outcome.ok } };
-    }
-    default:
-      if (message.id === undefined || message.method === 'ping') return { result: {} };
-      return { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
-  }
 }

@@ -1,29 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer, type AddressInfo, type Socket } from 'node:net';
-import type { Environment } from '../../system/child.ts';
-import { LineSplitter } from '../../system/line-splitter.ts';
-import { isWire, parseJson, type Wire } from '../common/wire.ts';
+import { HOOK_COMMAND } from '../common/hook-relay.ts';
 import { LONGEST_WAIT_SECONDS } from '../guard.ts';
-
-const MAX_HOOK_BYTES = 16 * 1024 * 1024;
-
-const ALLOWED = 'allowed';
-
-const RELAY = [
-  'exec 3<>"/dev/tcp/127.0.0.1/$SKEIN_GUARD_PORT"',
-  '{ printf "%s " "$SKEIN_GUARD_PASS"; cat; echo; } >&3',
-  'ruling=$(cat <&3)',
-  'printf "%s\\n" "$ruling" >&2',
-  `[ "$ruling" = ${ALLOWED} ]`,
-].join(' && ');
-
-/**
- * Codex's own approvals miss whatever the user's rules allow, and a hook sees every call. A hook must be a command, so
- * this one relays to the engine. Every outcome but one becomes exit code 2 with a message, which stops the tool: any
- * other failure would let it run, and so would a denial on stdout if the user's shell profile printed something first.
- */
-export const HOOK_COMMAND: string = `bash -c '${RELAY}' || sh -c 'echo "Skein did not allow this call" >&2; exit 2'`;
 
 export const GUARD_SETTINGS: readonly string[] = [
   'features.hooks=true',
@@ -31,41 +7,3 @@ export const GUARD_SETTINGS: readonly string[] = [
   // What is typed into a running command passes no hook.
   'features.unified_exec_tty=false',
 ];
-
-/** Resolves to why the call is refused, or to null. */
-type Decide = (call: Wire, withdrawn: AbortSignal) => Promise<string | null>;
-
-export interface HookListener {
-  readonly port: number;
-  readonly variables: Environment;
-  answerWith(decide: Decide): void;
-}
-
-export async function listenForHooks(released: AbortSignal): Promise<HookListener> {
-  const pass = randomUUID();
-  const server = createServer().listen(0, '127.0.0.1').unref();
-  await once(server, 'listening');
-  if (released.aborted) server.close();
-  released.addEventListener('abort', () => server.close());
-  released.throwIfAborted();
-  const { port } = server.address() as AddressInfo;
-  return {
-    port,
-    variables: { SKEIN_GUARD_PORT: String(port), SKEIN_GUARD_PASS: pass },
-    answerWith: (decide) => void server.on('connection', (socket) => serve(socket, `${pass} `, decide)),
-  };
-}
-
-function serve(socket: Socket, greeting: string, decide: Decide): void {
-  const withdrawn = new AbortController();
-  const hangUp = (): void => void socket.destroy();
-  const onLine = (line: string): void => {
-    const call = line.startsWith(greeting) ? parseJson(line.slice(greeting.length)) : null;
-    if (!isWire(call)) return hangUp();
-    decide(call, withdrawn.signal).then((refusal) => socket.end(refusal ?? ALLOWED), hangUp);
-  };
-  const lines = new LineSplitter({ onLine, onOversized: hangUp }, MAX_HOOK_BYTES);
-  socket.on('data', (chunk: Buffer) => lines.push(chunk));
-  socket.on('error', hangUp).on('close', () => withdrawn.abort());
-  socket.unref();
-}

@@ -2,10 +2,11 @@ import { realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { SessionOptions } from '../backend.ts';
 import type { Protocol } from '../common/cli-session.ts';
+import { listenForHooks } from '../common/hook-relay.ts';
 import { allowsTool, restrictsTools } from '../tool-policy.ts';
 import { converse } from './conversation.ts';
 import { appServer, dialect } from './dialect.ts';
-import { GUARD_SETTINGS, listenForHooks } from './guard-hook.ts';
+import { GUARD_SETTINGS } from './guard-hook.ts';
 
 const SETTINGS = [
   'tools.update_plan.enabled=true',

@@ -2,13 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../domain/errors.ts';
 import type { SessionOptions } from '../backend.ts';
 import type { Link } from '../common/cli-session.ts';
+import { HOOK_COMMAND } from '../common/hook-relay.ts';
 import { isLeaderBridge } from '../common/leader-bridge.ts';
 import { withInstructions } from '../common/project-files.ts';
 import { TurnFailure } from '../common/turn-failure.ts';
 import { text, warning, wire, wires, type Wire } from '../common/wire.ts';
 import { restrictsTools } from '../tool-policy.ts';
 import { shakeHands } from './dialect.ts';
-import { HOOK_COMMAND } from './guard-hook.ts';
 
 /** Starts, resumes or forks the thread, and resolves to its id. */
 export async function openThread(options: SessionOptions, link: Link): Promise<string> {
