@@ -1,4 +1,11 @@
 import { SkeinError } from '../domain/errors.ts';
+import { ADDED_PREFIX, BACKEND_NAME } from '../kit/backend-names.ts';
+import type { Settings } from '../kit/settings/table.ts';
+import { addedAgent, requireRunnable } from './acp/added-agent.ts';
+import { copilot } from './acp/copilot/descriptor.ts';
+import { devin } from './acp/devin.ts';
+import { gemini } from './acp/gemini/descriptor.ts';
+import { qwen } from './acp/qwen/descriptor.ts';
 import type { Backend } from './backend.ts';
 import { claude } from './claude/descriptor.ts';
 import { codex } from './codex/descriptor.ts';
@@ -7,13 +14,27 @@ import { native } from './native/descriptor.ts';
 import { opencode } from './opencode/descriptor.ts';
 import { pi } from './pi/descriptor.ts';
 
-export const BACKENDS: readonly Backend[] = [claude, codex, opencode, pi, native, demo];
+export const BACKENDS: readonly Backend[] = [claude, codex, opencode, pi, copilot, gemini, qwen, devin, native, demo];
 
 export const DEMO_BACKEND_ID: string = demo.id;
 
-export function findBackend(id: string): Backend {
-  const backend = BACKENDS.find((candidate) => candidate.id === id);
-  if (backend) return backend;
-  const known = BACKENDS.map((candidate) => candidate.id).join(', ');
-  throw new SkeinError('invalid', `There is no backend "${id}". Choose one of: ${known}`);
+type AddedAgents = Pick<Settings, 'acpAgents'>;
+
+/** Ours, and the agents that the user has added. */
+export function backendsWith({ acpAgents }: AddedAgents): Backend[] {
+  return [...BACKENDS, ...Object.entries(acpAgents).map(([name, command]) => addedAgent(name, command))];
+}
+
+/** To run an added agent, give the settings. Without them it is only described, as an old task's may have to be. */
+export function findBackend(id: string, settings?: AddedAgents): Backend {
+  const builtIn = BACKENDS.find((candidate) => candidate.id === id);
+  if (builtIn) return builtIn;
+  const isAdded = id.startsWith(ADDED_PREFIX) && BACKEND_NAME.test(id);
+  if (isAdded && !settings) return addedAgent(id.slice(ADDED_PREFIX.length), undefined);
+  const all = settings ? backendsWith(settings) : BACKENDS;
+  const added = all.find((candidate) => candidate.id === id);
+  if (added) return requireRunnable(added);
+  const known = all.map((candidate) => candidate.id).join(', ');
+  const hint = isAdded ? '. Or add it to acpAgents in your own settings.' : '';
+  throw new SkeinError('invalid', `There is no backend "${id}". Choose one of: ${known}${hint}`);
 }

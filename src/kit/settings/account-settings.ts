@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { BUDGET_FORM, formatBudget, parseBudget, type Budget } from '../../domain/budget.ts';
-import { BACKEND_NAMES } from '../backend-names.ts';
+import { BACKEND_NAME } from '../backend-names.ts';
 import * as is from '../text/value-types.ts';
 import { setting } from './setting.ts';
 
@@ -29,7 +29,7 @@ const poolsInText = (text: string): unknown =>
 
 export const ACCOUNT_SETTINGS = {
   defaultAccounts: setting({
-    type: is.mapOf(BACKEND_NAMES, 'a map of backend to account or pool, such as claude=work'),
+    type: is.mapOf(BACKEND_NAME, 'a map of backend to account or pool, such as claude=work'),
     default: {},
     scope: 'project',
     help: "The account or pool of a step that names none. Unset: the CLI's own login. The layers are merged.",

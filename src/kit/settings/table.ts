@@ -1,6 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { SandboxProfile } from '../../domain/task.ts';
-import { BACKEND_NAMES } from '../backend-names.ts';
+import { BACKEND_NAME, backendName } from '../backend-names.ts';
+import { ACP_AGENTS } from './acp-agents.ts';
 import { BACKEND_PROGRAMS } from './backend-programs.ts';
 import { NATIVE_AGENT_SETTINGS } from './native-agent.ts';
 import { NATIVE_TOOL_SETTINGS } from './native-tools.ts';
@@ -88,8 +89,9 @@ const TABLE = {
     xezar: { variables: ['XEZ_QUIET'] },
   }),
   ...BACKEND_PROGRAMS,
+  acpAgents: ACP_AGENTS,
   pinnedExecutables: setting({
-    type: is.mapOf(BACKEND_NAMES, 'a map of backend to SHA-256 digest'),
+    type: is.mapOf(BACKEND_NAME, 'a map of backend to SHA-256 digest'),
     default: {},
     scope: 'user',
     help: "The SHA-256 that a backend's program must have. `skein doctor --pin <backend>` sets it.",
@@ -112,14 +114,14 @@ const TABLE = {
     help: 'How many tasks of one project run at once. Unset: only maxParallel applies.',
   }),
   backend: setting<string | null>({
-    type: is.optional(is.oneOf(BACKEND_NAMES)),
+    type: is.optional(backendName),
     default: null,
     scope: 'project',
     help: 'The backend of a task that names none. Unset: the first that is logged in.',
     xezar: { user: { path: 'agentDefaults.runner' }, project: { path: 'defaultRunner' } },
   }),
   models: setting({
-    type: is.mapOf(BACKEND_NAMES, 'a map of backend to model, such as claude=opus'),
+    type: is.mapOf(BACKEND_NAME, 'a map of backend to model, such as claude=opus'),
     default: {},
     scope: 'project',
     help: 'The model for each backend. The layers are merged.',

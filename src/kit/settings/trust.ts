@@ -13,6 +13,8 @@ const PROGRAM_FILES = {
   '.claude/settings.local.json': 'local hooks and permissions for Claude Code',
   '.codex/config.toml': 'MCP servers and settings for Codex',
   '.codex/hooks.json': 'hooks for Codex',
+  '.gemini/settings.json': 'MCP servers and hooks for Gemini CLI',
+  '.qwen/settings.json': 'MCP servers and hooks for Qwen Code',
 };
 
 export const NOTHING_TO_TRUST: Trust = { digest: null, trusted: true, loosening: [] };

@@ -86,11 +86,11 @@ export function namesOrPaths(names: readonly string[]): ValueType<string[]> {
 }
 
 /** In a variable or flag, it is written `key=value,key=value`. */
-export function mapOf(keys: readonly string[], expected: string): ValueType<Record<string, string>> {
+export function mapOf(keys: RegExp, expected: string, maxCharacters = 200): ValueType<Record<string, string>> {
   const pairs = (list: string): unknown =>
     Object.fromEntries(commaSeparated(list).map((pair) => pair.split(/\s*=\s*(.*)/, 2) as [string, string]));
-  const key = z.string().refine((name) => keys.includes(name));
-  return { expected, schema: orText(z.record(key, filled.trim().max(200)), pairs) };
+  const key = z.string().regex(keys);
+  return { expected, schema: orText(z.record(key, filled.trim().max(maxCharacters)), pairs) };
 }
 
 export function listOf<Item>(item: ValueType<Item>, expected: string): ValueType<Item[]> {

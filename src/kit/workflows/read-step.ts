@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import { VerdictRole } from '../../domain/verdict.ts';
 import { CheckStep, type AgentStep, type Step } from '../../domain/workflow.ts';
-import { BACKEND_NAMES } from '../backend-names.ts';
+import { backendName } from '../backend-names.ts';
 import { didYouMean, quoted } from '../text/suggest.ts';
 import * as is from '../text/value-types.ts';
 import type { Fields } from './fields.ts';
@@ -38,7 +38,6 @@ type StepFields = Fields<(typeof STEP_KEYS)[number]>;
 
 export const label: is.ValueType<string> = { expected: 'one line of text', schema: z.string().trim().regex(/^.+$/) };
 export const longText = is.text('text', MAX_PROMPT_CHARACTERS);
-const backend = is.oneOf(BACKEND_NAMES);
 const accountNames: is.ValueType<string[]> = {
   expected: 'an account, a pool, or a list of them',
   schema: z.array(label.schema).or(label.schema.transform((name) => [name])),
@@ -76,7 +75,7 @@ function readAgentStep(fields: StepFields, plain: AgentStep): AgentStep {
     ...plain,
     prompt: fields.optional('prompt', longText) ?? plain.prompt,
     skill: fields.optional('skill', label) ?? null,
-    backend: fields.optional('backend', backend) ?? fields.optional('runner', backend) ?? null,
+    backend: fields.optional('backend', backendName) ?? fields.optional('runner', backendName) ?? null,
     model: fields.optional('model', label) ?? null,
     effort: fields.optional('effort', label) ?? null,
     ...(fields.has('account') && { accounts: fields.optional('account', accountNames) }),

@@ -1,0 +1,83 @@
+import { text, wire, wires, type Wire } from '../../common/wire.ts';
+import { BOOKKEEPING } from '../tools.ts';
+import type { NameOf } from './tools.ts';
+
+export const VENDOR = 'github.com/copilot';
+
+/** Events of its own that it sends on request, each just before the update that it makes of it. */
+export const SESSION_EVENTS = [
+  'assistant.usage',
+  'session.error',
+  'session.info',
+  'session.warning',
+  'subagent.started',
+  'tool.execution_start',
+];
+
+const ERROR_PREFIX = 'Error: ';
+
+/**
+ * Copilot words its own notices and failures as the model's text, and ends the turn normally. Its updates name no tool,
+ * and the usage in a prompt's result is a running total that a restart resets. The events make up for all of that.
+ */
+export function translator(nameOf: NameOf): (method: string, params: Wire) => Wire[] {
+  const toolNames = new Map<unknown, string>();
+  const parents = new Map<unknown, unknown>();
+  let echo = '';
+
+  function translateEvent({ type, data, agentId }: Wire): Wire[] {
+    const { toolCallId, toolName, message, statusCode, errorType, ...tokens } = wire(data);
+    switch (type) {
+      case 'assistant.usage': {
+        const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, model } = tokens;
+        const cached = { cachedReadTokens: cacheReadTokens, cachedWriteTokens: cacheWriteTokens };
+        return [{ sessionUpdate: 'tokens', inputTokens, outputTokens, ...cached, model }];
+      }
+      case 'session.error': {
+        echo = ERROR_PREFIX + text(message);
+        const status = errorType === 'quota' || errorType === 'rate_limit' ? 429 : statusCode;
+        return [{ sessionUpdate: 'failure', message, status: errorType === 'authentication' ? 401 : status }];
+      }
+      case 'session.info':
+      case 'session.warning': {
+        const isWarning = type === 'session.warning';
+        echo = `${isWarning ? 'Warning' : 'Info'}: ${text(message)}`;
+        return [{ sessionUpdate: 'notice', severity: isWarning ? 'warning' : 'info', title: message }];
+      }
+      case 'subagent.started':
+        parents.set(agentId, toolCallId);
+        return [];
+      case 'tool.execution_start':
+        toolNames.set(toolCallId, nameOf(text(toolName)));
+        return [];
+      default:
+        return [];
+    }
+  }
+
+  function translateUpdate(update: Wire): Wire[] {
+    const { sessionUpdate, toolCallId, status, content, rawOutput, _meta: meta } = update;
+    const parent = parents.get(wire(wire(meta)[VENDOR]).agentId);
+    if (toolCallId !== undefined) {
+      const name = toolNames.get(toolCallId);
+      if (status === 'completed' || status === 'failed') toolNames.delete(toolCallId);
+      const outputs = wires(wire(rawOutput).contents);
+      const { exitCode } = outputs.find(({ type }) => type === 'shell_exit') ?? {};
+      const images = outputs
+        .filter(({ type }) => type === 'image')
+        .map((image) => ({ type: 'content', content: image }));
+      const shown = images.length > 0 ? [...wires(content), ...images] : content;
+      return name === BOOKKEEPING ? [] : [{ ...update, name, parent, exitCode, content: shown }];
+    }
+    const words = sessionUpdate === 'agent_message_chunk' ? text(wire(content).text) : '';
+    if (words !== '' && words === echo) return [];
+    // It drops events when it is read slowly. If the model wrote these words, the usage that follows undoes this.
+    const failure = words.startsWith(ERROR_PREFIX) ? [{ sessionUpdate: 'failure', message: words }] : [];
+    return [{ ...update, parent }, ...failure];
+  }
+
+  return (method, params) => {
+    if (method === `${VENDOR}/sessionEvent`) return translateEvent(params);
+    return method === 'session/update' ? translateUpdate(wire(params.update)) : [];
+  };
+}

@@ -1,0 +1,57 @@
+import { editsOf } from '../../common/patch.ts';
+import { isWire, parseJson, text, wire, type Wire } from '../../common/wire.ts';
+import type { ToolUse } from '../../tool-policy.ts';
+import { BOOKKEEPING, TASK_TOOL_PREFIX, TASK_TOOL_SERVER, usesOf } from '../tools.ts';
+
+const NAMES = new Map([
+  ...Object.entries({
+    bash: 'Bash',
+    write_bash: 'Bash',
+    view: 'Read',
+    create: 'Write',
+    edit: 'Edit',
+    apply_patch: 'Edit',
+    str_replace_editor: 'Edit',
+    grep: 'Grep',
+    rg: 'Grep',
+    glob: 'Glob',
+    web_fetch: 'WebFetch',
+    web_search: 'WebSearch',
+    task: 'Agent',
+    write_agent: 'Agent',
+    skill: 'Skill',
+  }),
+  ...'sql update_todo report_intent task_complete read_bash stop_bash list_bash read_agent list_agents'
+    .split(' ')
+    .map((name) => [name, BOOKKEEPING] as const),
+]);
+
+const PATCH_TARGET = /^[\s\x85]*\*\*\* (Add File|Update File|Delete File|Move to):\s*(.*?)[\s\x85]*$/s;
+
+export type NameOf = (tool: string) => string;
+
+/** It calls a server's tool `server-tool`. */
+export function toolNamer(servers: readonly string[], taskTools: readonly string[]): NameOf {
+  const longestFirst = servers.toSorted((a, b) => b.length - a.length);
+  return (tool) => {
+    const own = taskTools.find((name) => tool === `${TASK_TOOL_SERVER}-${name}`);
+    if (own !== undefined) return TASK_TOOL_PREFIX + own;
+    const server = longestFirst.find((name) => tool.startsWith(`${name}-`));
+    return NAMES.get(tool) ?? (server === undefined ? tool : `mcp__${server}__${tool.slice(server.length + 1)}`);
+  };
+}
+
+export function usesOfHookCall({ toolName, toolArgs, cwd }: Wire, nameOf: NameOf): ToolUse[] {
+  if (toolName === undefined) return [];
+  const input = isWire(toolArgs) ? toolArgs : wire(parseJson(text(toolArgs)));
+  switch (toolName) {
+    case 'apply_patch':
+      return editsOf(text(input.input ?? input.patch ?? toolArgs), text(cwd), PATCH_TARGET);
+    case 'str_replace_editor':
+      return usesOf({ name: NAMES.get(text(input.command)) ?? 'Edit', rawInput: input });
+    case 'write_bash':
+      return usesOf({ name: 'Bash', rawInput: { command: input.input } });
+    default:
+      return usesOf({ name: nameOf(text(toolName)), rawInput: input });
+  }
+}

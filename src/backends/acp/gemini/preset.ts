@@ -1,0 +1,110 @@
+import { globSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Environment } from '../../../system/child.ts';
+import { amount, text, wire } from '../../common/wire.ts';
+import { allowOnly, projectServers, readSettings, untrustedWarning } from '../config-files.ts';
+import type { Launch, Preset, Purpose, Start } from '../preset.ts';
+import { TASK_TOOL_SERVER } from '../tools.ts';
+import { gemini, geminiHome, usesVertex } from './descriptor.ts';
+import { named, translate } from './updates.ts';
+
+const SYSTEM_POLICIES =
+  process.platform === 'darwin' ? '/Library/Application Support/GeminiCli/policies' : '/etc/gemini-cli/policies';
+
+/** Its subagents cannot ask under ACP, and in plan mode it would wait for a user who is not there. */
+const ALWAYS = `
+[[rule]]
+toolName = ["invoke_agent", "enter_plan_mode"]
+decision = "deny"
+priority = 902
+`;
+
+/** Without a pattern, it would still run the commands that it finds safe. */
+const ASK_ABOUT_EVERYTHING = `
+[[rule]]
+toolName = "run_shell_command"
+argsPattern = "command"
+decision = "ask_user"
+priority = 901
+
+[[rule]]
+toolName = "*"
+decision = "ask_user"
+priority = 900
+`;
+
+const PAYERS: Partial<Record<string, string>> = {
+  'oauth-personal': 'Google account',
+  'gemini-api-key': 'Gemini API key',
+  'vertex-ai': 'Vertex AI',
+  gateway: 'The gateway in GOOGLE_GEMINI_BASE_URL',
+};
+
+export const preset: Preset = {
+  programPaths: ['.gemini', '.env'],
+  launch,
+  start,
+  named,
+  // A rule of the user's cannot be told from its own caution.
+  isForUser: () => false,
+  stopsAtRefusal: false,
+  afterPrompt({ usage }) {
+    // This turn's, with the thoughts left out of the output.
+    const { outputTokens, thoughtTokens, ...input } = wire(usage);
+    return [{ ...input, sessionUpdate: 'tokens', outputTokens: amount(outputTokens) + amount(thoughtTokens) }];
+  },
+  account: (environment) => PAYERS[chosenLogin(environment) || impliedLogin(environment)] ?? 'Google Cloud',
+};
+
+function launch(environment: Environment, wantedServers: readonly string[]): Launch {
+  return {
+    args: ['--acp', '--approval-mode=default', ...allowOnly(wantedServers)],
+    variables: {
+      GEMINI_CLI_TRUST_WORKSPACE: 'true',
+      GEMINI_CLI_NO_RELAUNCH: 'true',
+      GEMINI_SANDBOX: 'false',
+      NO_BROWSER: 'true',
+      // With no login chosen in its settings, it opens a session and then cannot resume it.
+      ...(!chosenLogin(environment) && { GEMINI_CLI_AUTH_OVERRIDE: impliedLogin(environment) }),
+    },
+  };
+}
+
+async function start(purpose: Purpose): Promise<Start> {
+  const { environment, model, restricted, untrusted, taskServer, writeFile } = purpose;
+  if (restricted && globSync('*.toml', { cwd: SYSTEM_POLICIES }).length > 0) {
+    throw new Error(`This step's limits on tools cannot be enforced: ${SYSTEM_POLICIES} shuts out Skein's policy.`);
+  }
+  const isTrusted = untrusted.length === 0;
+  // It never asks about the tools of a server that is marked `trust`.
+  const { on = [], off = [] } = Object.groupBy(await projectServers(purpose, ['.gemini/settings.json']), ([, server]) =>
+    server.trust && restricted ? 'off' : 'on',
+  );
+  return {
+    args: [
+      `--admin-policy=${writeFile('policy.toml', ALWAYS + (restricted ? ASK_ABOUT_EVERYTHING : ''))}`,
+      ...(environment.TMPDIR ? [`--include-directories=${environment.TMPDIR}`] : []),
+      ...(model === null ? [] : [`--model=${model}`]),
+    ],
+    variables: { GEMINI_CLI_TRUST_WORKSPACE: String(isTrusted) },
+    servers: [...on.map(([name]) => name), ...(taskServer ? [TASK_TOOL_SERVER] : [])],
+    mcpServers: taskServer ? [taskServer] : [],
+    warnings: [
+      ...off.map(([name]) => `The MCP server "${name}" is off: marked "trust", it would escape this step's limits.`),
+      ...(isTrusted ? [] : [untrustedWarning(gemini.label, untrusted)]),
+    ],
+    instructionFiles: isTrusted ? [] : ['GEMINI.md'],
+    hasModel: true,
+    translate,
+  };
+}
+
+function chosenLogin(environment: Environment): string {
+  const { security } = readSettings(join(geminiHome(environment), 'settings.json'));
+  return text(wire(wire(security).auth).selectedType);
+}
+
+function impliedLogin(environment: Environment): string {
+  if (usesVertex(environment)) return 'vertex-ai';
+  return environment.GOOGLE_GEMINI_BASE_URL ? 'gateway' : 'gemini-api-key';
+}
