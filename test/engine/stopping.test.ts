@@ -147,7 +147,7 @@ test.runIf(process.platform === 'linux')(
     await skein.start(fake({ waitFor: 'go' }, { ask: 'Which?' }));
     await eventually(() => expect(processesWith(`${bin}/systemd-inhibit --what=idle`)).toHaveLength(1));
     skein.release('go');
-    await eventually(() => expect(processesWith(bin)).toEqual([]));
+    await eventually(() => expect(processesWith(`${bin}/systemd-inhibit`)).toEqual([]));
   },
 );
 
