@@ -1,6 +1,6 @@
 import which from 'which';
 import type { Backend, CliContext, Login, Model } from '../backends/backend.ts';
-import { BACKENDS, DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
+import { backendsWith, DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
 import { messageOf, SkeinError } from '../domain/errors.ts';
 import type { BackendStatus } from '../domain/reports.ts';
 import { isSettingKey, type Settings } from '../kit/settings/table.ts';
@@ -36,7 +36,9 @@ export class BackendCatalog {
   async statuses(project: Project, refresh = false): Promise<BackendStatus[]> {
     if (refresh) this.#logins.clear();
     const { settings } = project.kit();
-    const statuses = await Promise.all(BACKENDS.map((backend) => this.#status(backend, settings, project.shell)));
+    const statuses = await Promise.all(
+      backendsWith(settings).map((backend) => this.#status(backend, settings, project.shell)),
+    );
     const chosen = settings.dryRun ? DEMO_BACKEND_ID : (settings.backend ?? statuses.find(isReadyAgent)?.id);
     return statuses.map((status) => ({ ...status, isDefault: status.id === chosen }));
   }
@@ -44,12 +46,12 @@ export class BackendCatalog {
   /** The backend of a task that names none. */
   async choose(settings: Settings, shell: Shell): Promise<string> {
     if (settings.backend !== null) return settings.backend;
-    const installed = BACKENDS.filter(
+    const installed = backendsWith(settings).filter(
       (backend) => findExecutable(backend, settings, shell.variables) !== null || isSetUp(backend, settings, shell),
     );
     // With nothing to choose between, asking would only delay the task, whose own error names a missing login.
     if (installed.length === 1 && installed[0]) return installed[0].id;
-    const statuses = BACKENDS.map((backend) => this.#status(backend, settings, shell));
+    const statuses = backendsWith(settings).map((backend) => this.#status(backend, settings, shell));
     for (const status of statuses) if (isReadyAgent(await status)) return (await status).id;
     const fixes = (await Promise.all(statuses)).flatMap(({ label, fix }) => (fix ? `\n  ${label}: ${fix}` : []));
     throw new SkeinError(
@@ -59,8 +61,8 @@ export class BackendCatalog {
   }
 
   async models(project: Project, id: string): Promise<Model[]> {
-    const backend = findBackend(id);
     const { settings } = project.kit();
+    const backend = findBackend(id, settings);
     if (settings.modelsLocked) return [];
     await requirePinned(backend, findExecutable(backend, settings, project.shell.variables), settings);
     const driver = await backend.load();

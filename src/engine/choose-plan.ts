@@ -22,7 +22,7 @@ export async function choosePlan(
   const name = wanted.workflow ?? settings.workflow ?? DEFAULT_WORKFLOW_NAME;
   const named = await kit.workflow(name);
   const agents = named.steps.filter((step) => step.kind === 'agent');
-  const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase()).id;
+  const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase(), settings).id;
   const ofTask = resolveListed(accounts, settings, wanted.account ?? [], asked);
   if (asked && ofTask.length > 0 && !ofTask.some(({ account }) => account.backend === asked)) {
     throw new SkeinError('invalid', `None of those accounts is one of ${asked}`);
@@ -38,7 +38,7 @@ export async function choosePlan(
   const route = (step: AgentStep): AgentStep => {
     if (settings.dryRun) return withRoutes(step, [{ backend, account: OWN_LOGIN, model: null, effort: null }]);
     const ofStep = resolveListed(accounts, settings, step.accounts ?? [], step.backend ?? undefined);
-    const own = findBackend(step.backend ?? ofStep[0]?.account.backend ?? backend).id;
+    const own = findBackend(step.backend ?? ofStep[0]?.account.backend ?? backend, settings).id;
     // A step that names its backend is never moved off it by the task's list.
     const listed =
       ofStep.length > 0 ? ofStep : ofTask.filter(({ account }) => step.backend === null || account.backend === own);

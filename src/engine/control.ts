@@ -164,7 +164,7 @@ export class Control {
     if (step?.kind !== 'agent') throw new SkeinError('conflict', `Task ${task.id} has no agent step`);
     const { accounts, projects } = this.#core;
     const { settings } = projects.get(task.project).kit();
-    const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase()).id;
+    const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase(), settings).id;
     const current = routesOf(step, task.backend).filter((route) => (asked ?? route.backend) === route.backend);
     const listed = resolveListed(accounts, settings, wanted.account ?? current.map(accountId), asked);
     const backend = asked ?? listed[0]?.account.backend ?? task.backend;

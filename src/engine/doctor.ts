@@ -80,8 +80,8 @@ function gitFinding(version: string | null): Finding {
 }
 
 async function setPin(project: Project, id: string, pinned: boolean): Promise<void> {
-  const backend = findBackend(id);
   const kit = project.kit();
+  const backend = findBackend(id, kit.settings);
   const executable = pinned ? findExecutable(backend, kit.settings, project.shell.variables) : null;
   if (pinned && executable === null) throw new SkeinError('invalid', `${backend.label} has no program here to pin`);
   await kit.writeMapEntry('user', 'pinnedExecutables', backend.id, executable && (await digestOf(executable)));

@@ -68,7 +68,7 @@ export function usesOf(call: Wire): ToolUse[] {
 
 /** The content blocks among a call's content, which may also hold diffs. */
 export function blocksOf({ content }: Wire): Wire[] {
-  return wires(content).flatMap((item) => (item.type === 'content' ? wire(item.content) : []));
+  return wires(content).flatMap((item) => (item.type === 'content' ? [wire(item.content)] : []));
 }
 
 function nameOf({ name, kind, title }: Wire): string {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { BACKENDS } from '../../backends/registry.ts';
+import { backendsWith } from '../../backends/registry.ts';
 import type { Settings } from '../../kit/settings/table.ts';
 import { readJsonFile, writeJsonFile } from '../../store/json-file.ts';
 import type { Environment } from '../../system/child.ts';
@@ -28,10 +28,11 @@ export function isShared(name: string, settings: Settings): boolean {
 
 /** Leaves only what a task could come to need: for its commands, for a backend, or as a setting. */
 export function narrowShell({ variables, missing }: Shell, settings: Settings): Shell {
+  const backends = backendsWith(settings);
   const isNeeded = (name: string): boolean =>
     isShared(name, settings) ||
     /^(?:SKEIN|XEZ|CEZAR)_/.test(name) ||
-    BACKENDS.some((backend) => backend.ownsVariable(name, variables));
+    backends.some((backend) => backend.ownsVariable(name, variables));
   return { variables: pickVariables(variables, isNeeded), missing: missing.filter(isNeeded) };
 }
 

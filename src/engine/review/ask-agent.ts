@@ -40,7 +40,7 @@ export function askAgent(desk: Desk, engine: Pick<Engine, 'backends' | 'queue'>,
         ({ id, state, isDemo }) => state === 'ready' && !isDemo && id !== author.backend,
       )?.id;
     const chosen = settings.dryRun ? DEMO_BACKEND_ID : (asking.backend?.toLowerCase() ?? (await another()));
-    const backend = findBackend(chosen ?? author.backend ?? task.backend);
+    const backend = findBackend(chosen ?? author.backend ?? task.backend, settings);
     const step: AgentStep = {
       ...plainStep(`second-opinion-${backend.id}`, `Review by ${backend.label}`),
       prompt: REVIEWER_PROMPT,

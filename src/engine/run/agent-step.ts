@@ -26,7 +26,7 @@ export async function runAgentStep(
   account: AccountRecord,
 ): Promise<string | null> {
   const { run, files } = context;
-  const backend = findBackend(account.backend);
+  const backend = findBackend(account.backend, context.settings);
   const noteQuota = (update: (quota: Quota) => Quota): void =>
     context.core.accounts.updateQuota(account, context.shell.variables, update);
   let open: StepSession | null = null;

@@ -33,7 +33,7 @@ export async function delegate(
   const close = (): void => void session?.close();
   signal.addEventListener('abort', close);
   try {
-    const backend = findBackend(job.backend);
+    const backend = findBackend(job.backend, context.settings);
     requireSecrets(context, backend);
     session = await delegator.open(backend, stepFor(context, step, job), {
       resume: null,

@@ -53,7 +53,7 @@ export async function openSession(
   const readable = [lentFolder, ...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
   const session = driver.open({
     cwd: context.files.workspace.path,
-    environment: launcher.variablesFor(backend, accountShell),
+    environment: { ...launcher.variablesFor(backend, accountShell), TMPDIR: launcher.tempFolder },
     launch: (args, variables, enginePorts) =>
       launcher.launch({
         argv: [executable ?? '', ...args],
