@@ -26,6 +26,7 @@ export class Invocation {
   /** Lets a change be sent again safely. It need only be unique, which spares loading `node:crypto`. */
   readonly idempotencyKey: string = `${process.pid}-${Date.now()}-${Math.random().toString(36).slice(2)}`;
   #connection: Promise<Connection> | undefined;
+  #figuresChosen: Promise<void> | undefined;
 
   constructor({ ownArgs, wantsHelp, flags }: Pick<Invocation, 'ownArgs' | 'wantsHelp' | 'flags'>) {
     this.ownArgs = ownArgs;
@@ -81,12 +82,23 @@ export class Invocation {
     for (let attempt = 1; ; attempt++) {
       const { client } = await this.connect();
       try {
-        return await client.call(name, input);
+        const output = await client.call(name, input);
+        if (name.startsWith('tasks.') && !this.flags().json)
+          await (this.#figuresChosen ??= this.#chooseFigures(client));
+        return output;
       } catch (error) {
         if (!hasCode(error, 'unavailable') || attempt === MAX_CALL_ATTEMPTS) throw error;
         this.#connection = undefined;
       }
     }
+  }
+
+  /** The engine answers this far sooner than the settings would load here. If it cannot, figures stay hidden. */
+  #chooseFigures(client: Connection['client']): Promise<void> {
+    return client.call('usage.shown', { environment: this.environment }).then(
+      (shown) => configureOutput({ shown }),
+      () => {},
+    );
   }
 
   /** Also hands the engine this shell's variables, which a task may be waiting for. */

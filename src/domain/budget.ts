@@ -1,14 +1,8 @@
-import type { Usage } from './usage.ts';
+import type { Shown, Spent } from './spend-words.ts';
 
 export interface Budget {
   amount: number;
   unit: 'usd' | 'tokens';
-}
-
-export interface Spent {
-  tokens: number;
-  /** What backends reported, and Skein's estimate for the tokens that they did not price. */
-  usd: number;
 }
 
 export const BUDGET_FORM = 'an amount of dollars such as 5 or $2.50, or of tokens such as 500k tokens';
@@ -27,11 +21,6 @@ export function parseBudget(text: string): Budget | undefined {
 
 export function formatBudget({ amount, unit }: Budget): string {
   return unit === 'tokens' ? `${Math.round(amount)} tokens` : `$${amount.toFixed(4).replace(/(\.\d\d\d*?)0+$/, '$1')}`;
-}
-
-export function spentOf(usage: Usage, estimatedUsd: number): Spent {
-  const tokens = usage.inputTokens + usage.outputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
-  return { tokens, usd: (usage.costUsd ?? 0) + estimatedUsd };
 }
 
 export function addSpent(a: Spent, b: Spent): Spent {
@@ -54,7 +43,11 @@ export interface Overrun {
 }
 
 /** The first limit that has been reached. `allowances` are the higher ones that the user has given this task. */
-export function overrunOf(limits: readonly Limit[], allowances: Readonly<Record<string, number>>): Overrun | null {
+export function overrunOf(
+  limits: readonly Limit[],
+  allowances: Readonly<Record<string, number>>,
+  shown: Shown,
+): Overrun | null {
   for (const { key: scope, name, budget, spent } of limits) {
     if (budget === null) continue;
     const key = `${scope}/${budget.unit}`;
@@ -63,7 +56,9 @@ export function overrunOf(limits: readonly Limit[], allowances: Readonly<Record<
     if (used < allowed) continue;
     const words = (amount: number): string => formatBudget({ ...budget, amount });
     const usedInWords = budget.unit === 'usd' ? `an estimated ${words(used)}` : words(used);
-    const subject = `${name} is ${words(allowed)}, and ${usedInWords} has been used. Let this task use up to ${words(budget.amount)} more?`;
+    const subject = (budget.unit === 'usd' ? shown.cost : shown.tokens)
+      ? `${name} is ${words(allowed)}, and ${usedInWords} has been used. Let this task use up to ${words(budget.amount)} more?`
+      : `${name} has been used up. Let this task use as much again?`;
     return { key, subject, raisedTo: used + budget.amount };
   }
   return null;

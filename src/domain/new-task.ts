@@ -34,6 +34,7 @@ export function newTask(chosen: Pick<TaskRecord, Required> & Partial<TaskRecord>
     port: null,
     usage: NO_USAGE,
     estimatedUsd: 0,
+    unmetered: false,
     budget: null,
     allowances: {},
     steps: plan.map(freshStep),

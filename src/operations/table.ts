@@ -6,12 +6,14 @@ import { REVIEW_OPERATIONS } from './review.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
+import { USAGE_OPERATIONS } from './usage.ts';
 
 export const OPERATIONS = {
   ...MACHINE_OPERATIONS,
   ...PROJECT_OPERATIONS,
   ...CONFIG_OPERATIONS,
   ...ACCOUNT_OPERATIONS,
+  ...USAGE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
   ...REVIEW_OPERATIONS,

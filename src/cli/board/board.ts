@@ -65,7 +65,7 @@ export class Board {
     // How a task ends is printed at every level, so that nothing hides a failure.
     const changed = before?.status !== task.status;
     if (settled ? before : changed && !this.#region && this.shows('info')) {
-      this.#entry(joinFacts(taskHeadline(task), doing(task), describeChanges(task.changes), describeCost(task.usage)));
+      this.#entry(joinFacts(taskHeadline(task), doing(task), describeChanges(task.changes), describeCost(task)));
     }
   };
 

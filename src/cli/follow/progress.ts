@@ -13,7 +13,7 @@ export function progressRegion(now: () => { task: TaskSummary; preview: string[]
     const facts = joinFacts(
       statusWord(task.status),
       elapsed(task.queuedAt, 2),
-      describeCost(task.usage),
+      describeCost(task),
       paint('dim', hint),
       doing(task),
     );

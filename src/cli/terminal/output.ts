@@ -1,11 +1,17 @@
 import { styleText } from 'node:util';
+import type { Shown } from '../../domain/spend-words.ts';
 
 export type Style = Parameters<typeof styleText>[0];
 
-const mode = { json: false, color: false };
+/** Figures stay hidden until it is known that the user wants them. */
+const mode = { json: false, color: false, shown: { tokens: false, cost: false } };
 
 export function configureOutput(change: Partial<typeof mode>): void {
   Object.assign(mode, change);
+}
+
+export function isShown(figure: keyof Shown): boolean {
+  return mode.shown[figure];
 }
 
 export function paint(style: Style, text: string): string {

@@ -1,4 +1,5 @@
 import type { Account } from '../../domain/account.ts';
+import { describeWindow, windowName } from '../../domain/quota-words.ts';
 import { clockTime } from '../../domain/routing-words.ts';
 import { paint } from '../terminal/output.ts';
 import { table } from '../terminal/table.ts';
@@ -13,11 +14,8 @@ function standing({ enabled, blockedUntil, activeTurns, maxTurns }: Account): st
 }
 
 function quota({ windows }: Account): string {
-  const parts = windows.map(
-    ({ name, usedPercent, stale, resetsAt }) =>
-      `${asLine(name)} ${Math.round(usedPercent)}%${stale ? ' (stale)' : ''}${resetsAt ? ` until ${at(resetsAt)}` : ''}`,
-  );
-  return parts.join(', ') || paint('dim', 'unknown');
+  const parts = windows.map((window) => `${asLine(windowName(window))}: ${describeWindow(window, Date.now())}`);
+  return parts.join('; ') || paint('dim', 'unknown');
 }
 
 export function accountTable(accounts: Account[]): string[] {
@@ -26,7 +24,7 @@ export function accountTable(accounts: Account[]): string[] {
       { title: 'ACCOUNT', cell: ({ id, isDefault }) => `${id}${isDefault ? ' *' : ''}` },
       { title: 'PLAN', cell: ({ plan }) => asLine(plan ?? ''), optional: true },
       { title: 'STATE', cell: standing },
-      { title: 'USED', cell: quota, flexible: true },
+      { title: 'QUOTA', cell: quota, flexible: true },
     ],
     accounts,
   );

@@ -1,9 +1,9 @@
 import prettyMs from 'pretty-ms';
 import type { Request } from '../../domain/request.ts';
+import { formatCost, formatTokens, spentOf } from '../../domain/spend-words.ts';
 import type { TaskStatus } from '../../domain/task-status.ts';
 import type { ChangeCount, TaskSummary } from '../../domain/task.ts';
-import type { Usage } from '../../domain/usage.ts';
-import { paint, type Style } from '../terminal/output.ts';
+import { isShown, paint, type Style } from '../terminal/output.ts';
 import { asLine, counted } from '../terminal/text.ts';
 
 const STATUS_STYLES: Record<TaskStatus, Style> = {
@@ -38,14 +38,17 @@ export function describeChanges(changes: ChangeCount | null): string {
   return changes?.files ? `${counted(changes.files, 'file')} ${lineCounts(changes)}` : '';
 }
 
-export function describeCost({ costUsd }: Usage): string {
-  if (costUsd === null) return '';
-  return `$${costUsd.toFixed(costUsd > 0 && costUsd < 0.01 ? 4 : 2)}`;
+export function describeCost({ usage, estimatedUsd, unmetered }: TaskSummary): string {
+  if (!isShown('cost')) return '';
+  const { usd } = spentOf(usage, estimatedUsd);
+  return [usd > 0 && formatCost(usd), unmetered && 'unknown'].filter(Boolean).join(' + ');
 }
 
-export function describeTokens(usage: Usage): string {
+export function describeTokens({ usage, unmetered }: TaskSummary): string {
+  if (!isShown('tokens')) return '';
   const read = usage.inputTokens + usage.cacheReadTokens + usage.cacheWriteTokens;
-  return read + usage.outputTokens === 0 ? '' : `${roughly(read)} tokens in, ${roughly(usage.outputTokens)} out`;
+  if (read + usage.outputTokens === 0) return unmetered ? 'tokens not reported' : '';
+  return `${unmetered ? 'over ' : ''}${formatTokens(read)} tokens in, ${formatTokens(usage.outputTokens)} out`;
 }
 
 export function elapsed(since: string, unitCount = 1): string {
@@ -54,9 +57,4 @@ export function elapsed(since: string, unitCount = 1): string {
 
 export function joinFacts(...facts: string[]): string {
   return facts.filter(Boolean).join(paint('dim', ' · '));
-}
-
-function roughly(count: number): string {
-  if (count < 1000) return `${count}`;
-  return count < 1e6 ? `${(count / 1000).toFixed(1)}k` : `${(count / 1e6).toFixed(1)}M`;
 }

@@ -22,7 +22,7 @@ export function taskTable(tasks: readonly TaskSummary[]): string[] {
     { title: 'NOW', cell: (task) => paint('dim', doing(task)), flexible: true, optional: true },
     { title: 'PROJECT', cell: ({ project }) => (manyProjects ? asLine(project) : ''), optional: true },
     { title: 'CHANGES', cell: ({ changes }) => (changes?.files ? lineCounts(changes) : ''), optional: true },
-    { title: 'COST', cell: ({ usage }) => describeCost(usage), right: true, optional: true },
+    { title: 'COST', cell: describeCost, right: true, optional: true },
     { title: 'AGENT', cell: ({ backend }) => asLine(backend), optional: true },
     { title: 'CPU', cell: ({ live }) => measure(live?.cpuPercent, '%'), right: true, optional: true },
     { title: 'MEMORY', cell: ({ live }) => measure(live?.memoryMb, ' MB'), right: true, optional: true },

@@ -34,7 +34,7 @@ export function taskOutcome(task: TaskSummary, invocation: Invocation, more: Fie
       ['Branch', task.branch && asLine(task.branch)],
       ['Changes', describeChanges(task.changes) || (isSettled(task.status) ? 'none' : null)],
       ['Steps', task.steps.length > 1 ? joinFacts(...task.steps.map((step) => describeStep(step, task))) : null],
-      ['Usage', joinFacts(describeCost(task.usage), describeTokens(task.usage))],
+      ['Usage', joinFacts(describeCost(task), describeTokens(task))],
       ['Sandbox', task.unconfined ? paint('yellow', 'none: its commands ran unconfined') : null],
       ...more,
     ]),
@@ -85,6 +85,7 @@ function nextCommands(task: TaskSummary): string[] {
   if (task.shelf !== 'active') return [`tasks restore ${id}`];
   if (ask?.kind === 'approval') return [`tasks answer ${id} --allow`, `tasks answer ${id} --deny`];
   if (ask) return [`tasks answer ${id} ${ask.questions.map(() => '"<number or text>"').join(' ')}`];
+  if (task.hold?.kind === 'account') return [`tasks wait ${id}`, `tasks continue ${id} --account <name>`];
   if (task.hold && task.hold.kind !== 'timer') return ['recover'];
   if (!isSettled(task.status)) return [`tasks log ${id} --follow`, `tasks wait ${id}`];
   if (task.status === 'review') return [...diff, send, `tasks accept ${id}`];

@@ -1,4 +1,5 @@
-import { overrunOf, spentOf, type Overrun } from '../../domain/budget.ts';
+import { overrunOf, type Overrun } from '../../domain/budget.ts';
+import { shownBy, spentOf } from '../../domain/spend-words.ts';
 import type { Change } from '../../domain/task-machine.ts';
 import { raise } from '../run/asking.ts';
 import type { RunContext } from '../run/run-context.ts';
@@ -20,6 +21,7 @@ export function overrunIn({ core: { ledger }, settings, task }: RunContext): Ove
       { key: `day/${day}`, name: "Today's budget", budget: settings.dailyBudget, spent: () => ledger.spentToday() },
     ],
     allowances,
+    shownBy(settings),
   );
 }
 

@@ -1,8 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { addSpent, NOTHING_SPENT, spentOf, type Spent } from '../../domain/budget.ts';
+import { addSpent, NOTHING_SPENT } from '../../domain/budget.ts';
+import { spentOf, type Spent } from '../../domain/spend-words.ts';
 import { Usage } from '../../domain/usage.ts';
+import { listFolder } from '../../kit/folders.ts';
 import { appendLines, linesBefore, parseLine, repairTail, sizeOf } from '../../store/line-file.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
 
@@ -19,8 +21,14 @@ const Entry = z.object({
   usage: Usage,
   /** Skein's estimate for tokens that the backend did not price. Negative when the backend's own figure replaces it. */
   estimatedUsd: z.number(),
+  /** Marks a session on a backend that reports no use. Its figures are zero, and mean unknown. */
+  unmetered: z.literal(true).optional(),
 });
 export type LedgerEntry = z.infer<typeof Entry>;
+
+export function entryIn(line: string): LedgerEntry | undefined {
+  return Entry.safeParse(parseLine(line)).data;
+}
 
 /** On the user's calendar, as `2027-01-31`. */
 export function dayOf(at: number): string {
@@ -42,14 +50,19 @@ export class Ledger {
     const day = dayOf(entry.at);
     if (this.#today?.day === day) count(this.#today.byProject, entry);
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    const size = this.#tail?.day === day ? this.#tail.size : repairTail(this.#file(day));
-    this.#tail = { day, size: appendLines(this.#file(day), size, [JSON.stringify(entry)]) };
+    const size = this.#tail?.day === day ? this.#tail.size : repairTail(this.fileOf(day));
+    this.#tail = { day, size: appendLines(this.fileOf(day), size, [JSON.stringify(entry)]) };
+  }
+
+  /** The days on which anything was used, the oldest first. */
+  async days(): Promise<string[]> {
+    return (await listFolder(this.folder)).flatMap(({ name }) => /^(\d{4}-\d\d-\d\d)\.ndjson$/.exec(name)?.[1] ?? []);
   }
 
   /** The latest first. */
   *entriesOf(day: string): Generator<LedgerEntry, undefined> {
-    for (const { text } of linesBefore(this.#file(day), sizeOf(this.#file(day)))) {
-      const entry = Entry.safeParse(parseLine(text)).data;
+    for (const { text } of linesBefore(this.fileOf(day), sizeOf(this.fileOf(day)))) {
+      const entry = entryIn(text);
       if (entry) yield entry;
     }
   }
@@ -67,7 +80,7 @@ export class Ledger {
       : (byProject.get(project) ?? NOTHING_SPENT);
   }
 
-  #file(day: string): string {
+  fileOf(day: string): string {
     return join(this.folder, `${day}.ndjson`);
   }
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { BUDGET_FORM, formatBudget, parseBudget, type Budget } from '../../domain/budget.ts';
 import { BACKEND_NAME } from '../backend-names.ts';
 import * as is from '../text/value-types.ts';
-import { setting } from './setting.ts';
+import { setting, type Setting } from './setting.ts';
 
 const budget: is.ValueType<Budget | null> = {
   expected: BUDGET_FORM,
@@ -26,6 +26,11 @@ const poolsInText = (text: string): unknown =>
       .map((pool) => pool.trim().split(/[\s=]+/))
       .map(([name, ...accounts]) => [name, accounts]),
   );
+
+function hiding(what: string, variable: string): Setting<boolean> {
+  const help = `Hide ${what} in the cockpit and the terminal. JSON and exports are unchanged.`;
+  return { type: is.toggle, default: false, scope: 'user', help, xezar: { variables: [variable] } };
+}
 
 export const ACCOUNT_SETTINGS = {
   defaultAccounts: setting({
@@ -68,4 +73,7 @@ export const ACCOUNT_SETTINGS = {
     scope: 'user',
     help: 'What all tasks together may use in a day.',
   }),
+  hideTokens: hiding('token counts', 'XEZ_HIDE_TOKEN_USAGE'),
+  hideCost: hiding('cost', 'XEZ_HIDE_COST'),
+  hideUsage: hiding('both token counts and cost', 'XEZ_HIDE_TOKEN_METRICS'),
 };
