@@ -1,0 +1,42 @@
+import type { CheckFailure } from './landing.ts';
+
+const MAX_INTENT_CHARACTERS = 2000;
+const MAX_LISTED_FILES = 100;
+
+export interface Handback {
+  ref: string;
+  files: readonly string[];
+  failure: CheckFailure | null;
+  /** What the other side set out to do: a commit's message, or a task's prompt. */
+  theirs: readonly string[];
+  own: string;
+  note: string | undefined;
+}
+
+/** Its first line becomes the subject of the commit that holds the repair. */
+export function handbackMessage({ ref, files, failure, theirs, own, note }: Handback): string {
+  const intent = (text: string): string => `<intent>\n${text.trim().slice(0, MAX_INTENT_CHARACTERS)}\n</intent>`;
+  return [
+    files.length > 0 ? `Resolve the conflicts with ${ref}` : `Make the checks pass on top of ${ref}`,
+    `Your worktree now also holds the other work that is on ${ref} or is about to land there.`,
+    files.length > 0 &&
+      'These files conflict. Between the markers your side comes first. Where a file was deleted or renamed on one ' +
+        `side there are no markers, so decide what should stay. Edit the files; no git command is needed.\n${listed(files)}`,
+    failure &&
+      `${failure.error} on the combined result. Find the cause and mend it.\n` +
+        `<command>\n${failure.command}\n</command>\n<output>\n${failure.output}\n</output>`,
+    theirs.length > 0 &&
+      `What the other side set out to do, which must keep working:\n${theirs.map(intent).join('\n')}`,
+    `What you set out to do:\n${intent(own)}`,
+    note,
+  ]
+    .filter(Boolean)
+    .join('\n\n')
+    .toWellFormed();
+}
+
+function listed(files: readonly string[]): string {
+  const lines = files.slice(0, MAX_LISTED_FILES).map((file) => `- ${file}`);
+  if (files.length > lines.length) lines.push(`- and ${files.length - lines.length} more, which "git status" lists`);
+  return lines.join('\n');
+}

@@ -1,0 +1,51 @@
+import type { Landing, LandingEntry } from './landing.ts';
+import { isSettled } from './task-status.ts';
+import type { TaskSummary } from './task.ts';
+
+type Candidate = Pick<TaskSummary, 'status' | 'shelf' | 'branch' | 'changes' | 'tree' | 'landed'>;
+
+const MAX_NAMED = 5;
+
+function hasWorkToLand({ branch, changes, tree, landed }: Candidate): boolean {
+  return branch !== null && (changes?.files ?? 0) > 0 && landed?.tree !== tree;
+}
+
+/** In words that follow the task's name. null if nothing stands in the way. */
+export function whyNotLandable(task: Candidate): string | null {
+  const { status, shelf, branch, landed } = task;
+  if (shelf === 'trash' || shelf === 'trial') return `is in the ${shelf}`;
+  if (branch === null) return 'ran in place, so it has no branch';
+  if (!isSettled(status)) return `is still ${status}`;
+  if (status !== 'review' && status !== 'done') return `has not passed its steps (it is ${status}). Continue it first`;
+  if (hasWorkToLand(task)) return null;
+  return landed ? `has already landed on ${landed.ref}` : 'has no changes';
+}
+
+export function isOnRadar(task: Candidate): boolean {
+  return task.shelf === 'active' && (task.status === 'review' || !isSettled(task.status)) && hasWorkToLand(task);
+}
+
+export function readyEntries({ entries }: Pick<Landing, 'entries'>): LandingEntry[] {
+  return entries.filter(({ verdict }) => verdict === 'ready');
+}
+
+export function canSendBack({ verdict, sentBack }: LandingEntry): boolean {
+  return (verdict === 'conflict' || verdict === 'failed') && !sentBack;
+}
+
+export function shortCommit(commit: string | null): string {
+  return commit?.slice(0, 7) ?? '';
+}
+
+export function nameSome(names: readonly string[]): string {
+  const more = names.length - MAX_NAMED;
+  return names.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** What a test has shown of the tasks that can land. It claims no more than the checks that ran. */
+export function describeReady(landing: Landing): string {
+  const { length } = readyEntries(landing);
+  const isChecked = landing.checks.length > 0;
+  if (length === 1) return isChecked ? '1 task merges cleanly and passes' : '1 task merges cleanly';
+  return `${length} tasks merge cleanly${isChecked ? ' and pass together' : ''}, in this order`;
+}

@@ -1,0 +1,34 @@
+import { readyEntries, shortCommit } from '../../domain/landing-rules.ts';
+import type { Landing } from '../../domain/landing.ts';
+import type { Change } from '../../domain/task-machine.ts';
+import type { Landed } from '../../domain/task.ts';
+import type { Core } from '../core.ts';
+
+/** Says that a task's work is on a branch of the user's. One that was in review is done. Harmless to repeat. */
+export function markLanded({ tasks }: Core, id: string, landed: Landed): void {
+  const task = tasks.get(id);
+  if (task.landed?.landing === landed.landing) return;
+  const reason = `Landed on ${landed.ref} as ${shortCommit(landed.commit)}`;
+  const isFinished = task.status === 'review' || task.status === 'done';
+  const finishing: Change[] = [
+    { type: 'settled', status: 'done' },
+    { type: 'noted', facts: { reason, tree: landed.tree } },
+  ];
+  tasks.record(id, { type: 'notice', level: 'info', text: `${reason}.` });
+  tasks.change(id, { type: 'noted', facts: { landed } }, ...(isFinished ? finishing : []));
+}
+
+/** Makes the tasks of a landing agree with whether the branch holds it. */
+export function markTasks(core: Core, landing: Landing, { isLanded }: { isLanded: boolean }): void {
+  const { tasks } = core;
+  for (const { task: id, work, commit, before } of readyEntries(landing)) {
+    if (!work || !commit || !before || tasks.store.locate(id) === undefined) continue;
+    if (isLanded) markLanded(core, id, { landing: landing.id, ref: landing.ref, commit, ...work });
+    else if (tasks.get(id).landed?.landing === landing.id) {
+      const status = before.status === 'review' ? 'review' : 'done';
+      const reopening: Change[] = tasks.get(id).status === 'done' ? [{ type: 'settled', status }] : [];
+      tasks.record(id, { type: 'notice', level: 'info', text: `Its landing on ${landing.ref} was undone.` });
+      tasks.change(id, { type: 'noted', facts: { landed: before.landed } }, ...reopening);
+    }
+  }
+}
