@@ -12,6 +12,7 @@ import type { Examination, ExaminationOptions } from './doctor.ts';
 import { History } from './history/history.ts';
 import { Holds } from './holds.ts';
 import { Intake } from './intake.ts';
+import { landingParts, MOVE_LOCK, type LandingParts } from './landing/on-demand.ts';
 import { Lifetime } from './lifetime.ts';
 import type { Log } from './log.ts';
 import type { OwnCliCommand } from './own-cli.ts';
@@ -39,7 +40,7 @@ export interface EngineOptions {
 }
 
 /** The parts that operations call. */
-export interface Engine extends Core {
+export interface Engine extends Core, LandingParts {
   readonly access: Access;
   readonly backends: BackendCatalog;
   readonly accountDesk: AccountDesk;
@@ -86,15 +87,17 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   const report = (error: unknown): void => log('error', messageOf(error));
   const opened = folder === null ? null : projects.open(folder, ownEnvironment()).catch(report);
   let straysEnded: Promise<void> | undefined;
-  recoverAdopted(core, queue, async () => {
+  const isSafe = async (): Promise<void> => {
     await Promise.all([opened, (straysEnded ??= endStrays().catch(report))]);
     await indexing.complete();
     for (const project of projects.list()) holds.offerSecrets(project);
-  });
+  };
+  recoverAdopted(core, queue, isSafe);
   indexing.start();
 
   const engine: Engine = {
     ...core,
+    ...landingParts(core, shelves, isSafe),
     access,
     backends,
     queue,
@@ -110,7 +113,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     diskUse: () => measureDiskUse(core),
     async close() {
       upkeep.stop();
-      await Promise.all([queue.close(), indexing.stop()]);
+      await Promise.all([queue.close(), indexing.stop(), core.locks.run(MOVE_LOCK, () => {})]);
       await endAll();
       tasks.retry();
     },

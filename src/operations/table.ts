@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { CONFIG_OPERATIONS } from './config.ts';
+import { LANDING_OPERATIONS } from './landing.ts';
 import { MACHINE_OPERATIONS } from './machine.ts';
 import { PROJECT_OPERATIONS } from './projects.ts';
 import { REVIEW_OPERATIONS } from './review.ts';
@@ -16,6 +17,7 @@ export const OPERATIONS = {
   ...USAGE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
+  ...LANDING_OPERATIONS,
   ...REVIEW_OPERATIONS,
 };
 

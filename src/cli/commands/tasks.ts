@@ -56,6 +56,7 @@ export function define(program: Command, invocation: Invocation): void {
       `Rewound. To undo that, rewind again: ${invocation.suggest(`tasks checkpoints ${task.id}`)}`,
     ],
   });
+  tasks.routine('update-from-base', 'tasks.updateFromBase', { positional: ['id', 'note'], print });
   tasks.routine('fork', 'tasks.fork', { positional: ['id', 'turn', 'text'], print });
   for (const verb of ['archive', 'delete', 'restore'] as const) {
     tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });
