@@ -3,7 +3,7 @@ import { defineConfig, type Plugin } from 'vite';
 
 /** What the diff viewer can load but is never asked to: every grammar and theme, and the WebAssembly engines. */
 const UNUSED =
-  /^(shiki\/(langs|wasm|engine\/oniguruma)$|@pierre\/(theming\/themes|highlights\/themes\/loader)$|\.\/backends\/highlights\.js$)/;
+  /^(shiki\/(langs|wasm|engine\/oniguruma)$|@pierre\/(theming\/themes|highlights\/themes\/loader)$|\.\/(backends\/highlights|highlights-\w+)\.js$)/;
 const EMPTY = '\0unused';
 
 const trimHighlighter: Plugin = {
@@ -37,6 +37,7 @@ export default defineConfig({
   root: import.meta.dirname,
   logLevel: 'warn',
   plugins: [trimHighlighter, refuseZod, paintAfterTheme],
+  worker: { format: 'es', plugins: () => [trimHighlighter] },
   build: {
     outDir: join(import.meta.dirname, '../../dist/web'),
     emptyOutDir: true,

@@ -1,29 +1,43 @@
-import { processFile, type CodeViewDiffItem, type FileDiffMetadata } from '@pierre/diffs';
+import { processFile, type CodeViewDiffItem, type FileDiffMetadata, type SelectionSide } from '@pierre/diffs';
 import type { FileDiff } from '../../domain/diff.ts';
+import type { Side } from '../../domain/review.ts';
+import { hasLines } from './file-facts.ts';
 import { languageOf } from './highlighting.ts';
 
-/** Highlighting runs on the page's own thread, so a longer patch goes without it. */
-const MAX_HIGHLIGHTED_CHARACTERS = 60_000;
-const FOLDED_ABOVE_LINES = 1000;
 const CHANGE_TYPES = { added: 'new', modified: 'change', deleted: 'deleted', renamed: 'rename-changed' } as const;
+const PLAIN_HEADER = 'diff --git a/file b/file\n--- a/file\n+++ b/file\n';
 
-export function hasLines({ binary, additions, deletions }: FileDiff): boolean {
-  return !binary && additions + deletions > 0;
+export const SIDES: Record<Side, SelectionSide> = { old: 'deletions', new: 'additions' };
+
+export interface Spot {
+  side: Side;
+  /** 0 is above the file's first line. */
+  line: number;
 }
 
-export function startsFolded({ patch, status, additions, deletions }: FileDiff): boolean {
-  return patch === null || status === 'deleted' || additions + deletions > FOLDED_ABOVE_LINES;
+export type Item = CodeViewDiffItem<Spot>;
+
+/** Git's own header is left out, so no name can confuse the parser. A change of type becomes one hunk. */
+function hunkText({ patch, additions, deletions }: FileDiff): string {
+  const sections = (patch ?? '').split('\ndiff --git ').map((section) => section.slice(section.indexOf('\n@@ ') + 1));
+  if (sections.length === 1) return sections.join('');
+  const bodies = sections.filter((text) => text.startsWith('@@ ')).map((text) => text.slice(text.indexOf('\n') + 1));
+  return `@@ -${Math.min(deletions, 1)},${deletions} +${Math.min(additions, 1)},${additions} @@\n${bodies.join('\n')}`;
 }
 
-function parse({ path, status, patch }: FileDiff, folded: boolean): FileDiffMetadata {
-  const parsed = folded || patch === null ? undefined : processFile(patch, { isGitDiff: true });
-  if (parsed && patch)
-    return { ...parsed, lang: patch.length > MAX_HIGHLIGHTED_CHARACTERS ? 'text' : languageOf(path) };
+function parse(file: FileDiff, folded: boolean): FileDiffMetadata {
+  const { path, status, patch, before, after } = file;
+  const own = { name: path, type: CHANGE_TYPES[status], isPartial: true };
+  const parsed = !folded && patch && hasLines(file) && processFile(PLAIN_HEADER + hunkText(file), { isGitDiff: true });
+  if (parsed) {
+    const lang = languageOf(path, patch.length);
+    return { ...parsed, ...own, lang, cacheKey: `${before?.id} ${after?.id} ${path}` };
+  }
   return {
-    name: path,
-    type: CHANGE_TYPES[status],
+    ...own,
+    // A new file has no context for the viewer to offer.
+    type: 'new',
     lang: 'text',
-    isPartial: true,
     hunks: [],
     additionLines: [],
     deletionLines: [],
@@ -35,20 +49,23 @@ function parse({ path, status, patch }: FileDiff, folded: boolean): FileDiffMeta
 }
 
 /** Makes the viewer's items. A file that has not changed keeps its item, so a refresh redraws only the others. */
-export function createItemCache(): (file: FileDiff, folded: boolean) => CodeViewDiffItem {
-  const cache = new Map<string, { patch: string | null; item: CodeViewDiffItem }>();
-  return (file, folded) => {
+export function createItemCache(): (file: FileDiff, folded: boolean, spots: readonly Spot[]) => Item {
+  const cache = new Map<string, { content: string; layout: string; item: Item }>();
+  return (file, folded, spots) => {
     const known = cache.get(file.path);
-    if (known?.patch === file.patch && known.item.collapsed === folded) return known.item;
-    const version = (known?.item.version ?? 0) + 1;
-    const item: CodeViewDiffItem = {
+    const content = `${file.before?.id} ${file.after?.id} ${folded}`;
+    const layout = spots.map(({ side, line }) => side + line).join();
+    if (known?.content === content && known.layout === layout) return known.item;
+    const item: Item = {
       id: file.path,
       type: 'diff',
-      fileDiff: parse(file, folded),
+      // The context that has been expanded belongs to this object.
+      fileDiff: known?.content === content ? known.item.fileDiff : parse(file, folded),
+      annotations: spots.map((spot) => ({ side: SIDES[spot.side], lineNumber: spot.line, metadata: spot })),
       collapsed: folded,
-      version,
+      version: (known?.item.version ?? 0) + 1,
     };
-    cache.set(file.path, { patch: file.patch, item });
+    cache.set(file.path, { content, layout, item });
     return item;
   };
 }

@@ -1,5 +1,11 @@
 import { getFiletypeFromFileName, registerCustomLanguage, registerCustomTheme } from '@pierre/diffs';
+import { getOrCreateWorkerPoolSingleton, type WorkerPoolManager } from '@pierre/diffs/worker';
+// oxlint-disable-next-line import/default -- Vite makes the default export
+import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
 import type { DynamicImportLanguageRegistration } from 'shiki';
+
+const MAX_HIGHLIGHTED_CHARACTERS = 300_000;
+const MAX_HIGHLIGHTED_LINE = 500;
 
 /** By the viewer's name for each. Only these are shipped, and each loads when a diff first needs it. */
 const GRAMMARS: Record<string, DynamicImportLanguageRegistration> = {
@@ -43,7 +49,14 @@ registerCustomTheme(THEME.light, () => import('shiki/themes/github-light-default
 registerCustomTheme(THEME.dark, () => import('shiki/themes/github-dark-default.mjs'));
 for (const [name, load] of Object.entries(GRAMMARS)) registerCustomLanguage(name, load);
 
-export function languageOf(path: string): string {
+/** Highlighting runs off the page's thread: lines are drawn plain at once, and coloured when they are ready. */
+export const highlighters: WorkerPoolManager = getOrCreateWorkerPoolSingleton({
+  poolOptions: { workerFactory: () => new HighlightWorker(), poolSize: 1 },
+  highlighterOptions: { theme: THEME, tokenizeMaxLineLength: MAX_HIGHLIGHTED_LINE },
+});
+
+export function languageOf(path: string, characters: number): string {
+  if (characters > MAX_HIGHLIGHTED_CHARACTERS) return 'text';
   const detected = getFiletypeFromFileName(path);
   const name = NEAR_ENOUGH[detected] ?? detected;
   return name in GRAMMARS ? name : 'text';

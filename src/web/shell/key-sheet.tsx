@@ -22,8 +22,25 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ['Alt+C', 'Continue'],
     ['Alt+X', 'Stop'],
     ['r', 'Rewind or fork'],
+  ],
+  'In a diff': [
     ['n p', 'Next, previous file'],
+    ['] [', 'Next, previous hunk'],
+    ['↓ ↑', 'Line; Shift selects'],
+    ['. ,', 'Next, previous comment'],
+    ['> <', 'Next, previous commit'],
+    ['f b', 'Filter, browse files'],
+    ['o e', 'Fold, more context'],
     ['v', 'Unified or split'],
+  ],
+  'In a review': [
+    ['a', 'Comment'],
+    ['Alt+V', 'Viewed'],
+    ['Alt+R Alt+U', 'Revert hunk, file'],
+    ['u', 'Since my last review'],
+    ['i', 'Check output'],
+    ['Alt+G', 'Ask another agent'],
+    ['Alt+S', 'Send the review'],
   ],
 };
 

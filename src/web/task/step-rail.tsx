@@ -7,7 +7,7 @@ import { Mark, RUNNING, type MarkStyle } from '../ui/mark.tsx';
 
 type Standing = StepState['status'] | 'stale' | 'paused';
 
-const MARKS: Record<Standing, MarkStyle> = {
+export const MARKS: Record<Standing, MarkStyle> = {
   pending: { icon: Circle, tone: 'quiet' },
   running: RUNNING,
   paused: { icon: Pause, tone: 'warn' },
@@ -16,7 +16,7 @@ const MARKS: Record<Standing, MarkStyle> = {
   failed: { icon: X, tone: 'bad' },
 };
 
-function standingOf(step: StepState, task: TaskSummary): Standing {
+export function standingOf(step: StepState, task: TaskSummary): Standing {
   if (isStale(step, task)) return 'stale';
   return step.status === 'running' && task.status !== 'running' ? 'paused' : step.status;
 }

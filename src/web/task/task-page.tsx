@@ -9,11 +9,12 @@ import { TaskList } from '../tasks/task-list.tsx';
 import { LiveThread, useThread } from '../thread/thread.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { lazy } from '../ui/lazy.tsx';
+import { useReturn } from '../ui/use-return.ts';
 import { CheckpointDialog } from './checkpoint-dialog.tsx';
 import { Dock } from './dock.tsx';
 import { TaskHeader } from './task-header.tsx';
 
-const DiffTab = lazy(() => import('../diff/diff-tab.tsx').then((tab) => tab.DiffTab));
+const ReviewTab = lazy(() => import('../review/review-tab.tsx').then((tab) => tab.ReviewTab));
 
 interface TaskPageProps {
   id: string;
@@ -39,6 +40,8 @@ function OpenTask({ id, tab }: TaskPageProps): ReactNode {
     keepTasks([await api.call('tasks.get', { id }, signal)]);
     return true;
   });
+  // Reading the task makes the engine look for edits by hand.
+  useReturn(reading.reload);
   useEffect(() => {
     pinnedTasks.add(id);
     return () => void pinnedTasks.delete(id);
@@ -58,7 +61,7 @@ function OpenTask({ id, tab }: TaskPageProps): ReactNode {
     <article>
       <TaskHeader task={task} showingDiff={showingDiff} onCheckpoints={() => showCheckpoint(task.turns)} />
       {showingDiff ? (
-        <DiffTab task={task} />
+        <ReviewTab task={task} thread={thread.data} />
       ) : (
         <LiveThread reading={thread} taskId={id} status={task.status} onCheckpoint={showCheckpoint} />
       )}

@@ -12,7 +12,7 @@ const PLAN_MARKS: Record<PlanItem['status'], MarkStyle> = {
   active: { icon: CircleDot, tone: 'busy' },
   done: { icon: CircleCheck, tone: 'good' },
 };
-const SEVERITY_TONES: Record<Verdict['findings'][number]['severity'], Tone> = {
+export const SEVERITY_TONES: Record<Verdict['findings'][number]['severity'], Tone> = {
   blocker: 'bad',
   major: 'bad',
   minor: 'warn',
