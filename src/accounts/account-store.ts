@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { ACCOUNT_FORMAT, AccountRecord } from '../domain/account.ts';
@@ -33,6 +33,7 @@ type Named = Pick<AccountRecord, 'backend' | 'label'>;
 /** `accounts/<backend>/<label>/`: the record, the private config home, an imported token, and quota readings. */
 export class AccountStore {
   readonly #folder: string;
+  #tokens: string[] | undefined;
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -87,6 +88,21 @@ export class AccountStore {
 
   saveCredential(account: Named, variables: Environment): void {
     this.#write(account, 'credential.json', { format: ACCOUNT_FORMAT, variables });
+    this.#tokens = undefined;
+  }
+
+  dropCredential(account: Named): void {
+    rmSync(this.#file(account, 'credential.json'), { force: true });
+  }
+
+  /** Every imported token, to keep out of logs. */
+  tokens(): readonly string[] {
+    return (this.#tokens ??= (this.isEmpty ? [] : globSync('*/*/credential.json', { cwd: this.#folder })).flatMap(
+      (name) => {
+        const read = readJsonFile(join(this.#folder, name), Credential, ACCOUNT_FORMAT);
+        return read.state === 'ok' ? Object.values(read.value.variables) : [];
+      },
+    ));
   }
 
   quota(account: Named, credential: string): Quota {

@@ -6,7 +6,7 @@ export const AccountLabel = z
   .string()
   .trim()
   .toLowerCase()
-  .regex(/^[a-z0-9][a-z0-9._-]{0,39}$/, 'a label is up to 40 letters, digits, dots, dashes and underscores');
+  .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, 'a label is up to 64 letters, digits, dots, dashes and underscores');
 
 /** The content of `account.json`. A backend's own login has one only once the user has changed something of it. */
 export const AccountRecord = z.object({
@@ -36,3 +36,13 @@ export const Account = AccountRecord.omit({ format: true }).extend({
   ),
 });
 export type Account = z.infer<typeof Account>;
+
+export const ImportRequest = z.strictObject({
+  from: z.enum(['codex', 'devin', 'agentmixer', 'xezar']),
+  source: z.string().min(1).optional().describe('The file, or its folder'),
+  label: AccountLabel.optional().describe('A name of your choice; by default "imported"'),
+});
+export type ImportRequest = z.infer<typeof ImportRequest>;
+
+export const Imported = z.object({ added: z.array(Account), notes: z.array(z.string()) });
+export type Imported = z.infer<typeof Imported>;

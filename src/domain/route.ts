@@ -9,6 +9,7 @@ export const Route = z.object({
   account: z.string().describe('A label among the accounts of that backend'),
   model: z.string().nullable(),
   effort: z.string().nullable(),
+  lane: z.int().optional().describe('From a routing row: a later lane is used only while no earlier one can be'),
 });
 export type Route = z.infer<typeof Route>;
 

@@ -42,7 +42,9 @@ export function chooseRoute(
   const open = candidates
     .filter((_candidate, at) => obstacles[at] === null)
     .map((candidate) => weigh(candidate, session, now));
-  const [best] = open.toSorted((a, b) => a.rank - b.rank || b.urgency - a.urgency);
+  const [best] = open.toSorted(
+    (a, b) => a.rank - b.rank || (a.route.lane ?? 0) - (b.route.lane ?? 0) || b.urgency - a.urgency,
+  );
   if (best === undefined) return { choice: null, passedOver };
   return { choice: { route: best.route, grounds: open.length === 1 ? { kind: 'only' } : best.grounds }, passedOver };
 }
@@ -54,7 +56,7 @@ function obstacleOf({ route, unusable, quota, activeTurns, maxTurns }: Candidate
   return maxTurns !== null && activeTurns >= maxTurns ? { route, kind: 'busy' } : null;
 }
 
-/** A lower rank wins, then a higher urgency, then the user's order. */
+/** A lower rank wins, then an earlier lane, then a higher urgency, then the user's order. */
 function weigh(
   { route, quota, activeTurns }: Candidate,
   session: Pick<Route, 'backend' | 'account'> | null,

@@ -29,6 +29,7 @@ export const NewTask = z.strictObject({
   model: z.string().max(200).optional().describe('The model for steps that name none'),
   effort: z.string().max(40).optional().describe('The reasoning effort for steps that name none'),
   account: AccountNames.optional(),
+  route: z.string().min(1).max(200).optional().describe('A row of .xezar/routing.json, whose lanes and logins run it'),
   budget: z
     .union([z.number(), z.string()])
     .optional()

@@ -10,7 +10,11 @@ import { launch } from '../system/launcher.ts';
 import { requirePinned } from './pinned-executables.ts';
 import type { Project } from './projects/project.ts';
 import { isShared, type Shell } from './projects/shell.ts';
+import type { AccountRecord } from '../domain/account.ts';
 import type { QuotaWindow } from '../domain/quota.ts';
+import { OWN_LOGIN } from '../domain/route.ts';
+import { idOf, type Accounts } from './routes/accounts.ts';
+import { defaultAccountsOf } from './routes/step-routes.ts';
 
 const REMEMBER_MS = 5 * 60_000;
 const ASK_TIMEOUT_MS = 20_000;
@@ -32,6 +36,16 @@ export function isPassedTo(backend: Backend | null, name: string, settings: Sett
 export class BackendCatalog {
   readonly #logins = new Map<string, Promise<Login>>();
   readonly #models = new Map<string, Promise<Model[]>>();
+  readonly #accounts: Accounts;
+
+  constructor(accounts: Accounts) {
+    this.#accounts = accounts;
+  }
+
+  forget(): void {
+    this.#logins.clear();
+    this.#models.clear();
+  }
 
   async statuses(project: Project, refresh = false): Promise<BackendStatus[]> {
     if (refresh) this.#logins.clear();
@@ -60,13 +74,14 @@ export class BackendCatalog {
     );
   }
 
-  async models(project: Project, id: string): Promise<Model[]> {
+  async models(project: Project, id: string, account?: AccountRecord): Promise<Model[]> {
     const { settings } = project.kit();
     const backend = findBackend(id, settings);
     if (settings.modelsLocked) return [];
     await requirePinned(backend, findExecutable(backend, settings, project.shell.variables), settings);
     const driver = await backend.load();
-    return ask(this.#models, backend, settings, project.shell, (context) => driver.models(context));
+    const { shell } = this.#payer(backend, settings, project.shell, account);
+    return ask(this.#models, backend, settings, shell, (context) => driver.models(context));
   }
 
   /** Asks anew, as these variables' account. A CLI that cannot tell its quota leaves it unknown. */
@@ -77,15 +92,28 @@ export class BackendCatalog {
   ): Promise<{ login: Login; windows: QuotaWindow[] }> {
     await requirePinned(backend, findExecutable(backend, settings, variables), settings);
     const driver = await backend.load();
-    this.#logins.clear();
-    this.#models.clear();
+    this.forget();
     return ask(new Map(), backend, settings, { variables, missing: [] }, async (context) => {
       const [login, windows = []] = await Promise.all([driver.probe(context), driver.quota?.(context).catch(() => [])]);
       return { login, windows };
     });
   }
 
-  async #status(backend: Backend, settings: Settings, shell: Shell): Promise<BackendStatus> {
+  /** A backend is asked as the account that a task would get, which need not be its CLI's own login. */
+  #payer(
+    backend: Backend,
+    settings: Settings,
+    shell: Shell,
+    wanted?: AccountRecord,
+  ): { shell: Shell; login: string | null } {
+    const account = wanted ?? defaultAccountsOf(this.#accounts, settings, backend.id).find(({ enabled }) => enabled);
+    if (!account || account.label === OWN_LOGIN) return { shell, login: backend.cli?.loginCommand ?? null };
+    const variables = this.#accounts.variablesFor(account, shell.variables);
+    return { shell: { ...shell, variables }, login: `skein accounts login ${idOf(account)}` };
+  }
+
+  async #status(backend: Backend, settings: Settings, usersShell: Shell): Promise<BackendStatus> {
+    const { shell, login: loginCommand } = this.#payer(backend, settings, usersShell);
     const { id, label, cli, builtIn, can } = backend;
     const path = findExecutable(backend, settings, shell.variables);
     const known = { id, label, can, path, isDefault: false, isDemo: id === DEMO_BACKEND_ID };
@@ -102,7 +130,7 @@ export class BackendCatalog {
       if (loggedIn) return { ...known, ...login, state: 'ready', fix: null };
       // The user is about to log in.
       this.#logins.delete(keyOf(backend, settings, shell));
-      return { ...known, ...login, state: 'logged-out', fix: cli?.loginCommand ?? null };
+      return { ...known, ...login, state: 'logged-out', fix: loginCommand };
     } catch (error) {
       return { ...known, ...unknown, state: 'broken', warning: messageOf(error), fix: cli?.installCommand ?? null };
     }
@@ -118,7 +146,10 @@ function isReadyAgent({ state, isDemo }: BackendStatus): boolean {
 }
 
 function keyOf(backend: Backend, settings: Settings, { variables }: Shell): string {
-  const own = pickVariables(variables, (name) => name === 'HOME' || backend.ownsVariable(name, variables));
+  const own = pickVariables(
+    variables,
+    (name) => ['HOME', backend.cli?.accounts?.homeVariable].includes(name) || backend.ownsVariable(name, variables),
+  );
   return JSON.stringify([
     backend.id,
     findExecutable(backend, settings, variables),

@@ -19,11 +19,15 @@ export async function choosePlan(
   defaultBackend: () => Promise<string>,
 ): Promise<Plan> {
   const { settings } = kit;
-  const name = wanted.workflow ?? settings.workflow ?? DEFAULT_WORKFLOW_NAME;
+  const row =
+    wanted.route === undefined
+      ? null
+      : await (await import('./routes/rows.ts')).listedByRow(accounts, kit, wanted.route, wanted);
+  const name = wanted.workflow ?? row?.workflow ?? settings.workflow ?? DEFAULT_WORKFLOW_NAME;
   const named = await kit.workflow(name);
   const agents = named.steps.filter((step) => step.kind === 'agent');
   const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase(), settings).id;
-  const ofTask = resolveListed(accounts, settings, wanted.account ?? [], asked);
+  const ofTask = row?.listed ?? resolveListed(accounts, settings, wanted.account ?? [], asked);
   if (asked && ofTask.length > 0 && !ofTask.some(({ account }) => account.backend === asked)) {
     throw new SkeinError('invalid', `None of those accounts is one of ${asked}`);
   }

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { findBackend } from '../backends/registry.ts';
 import { SkeinError } from '../domain/errors.ts';
 import type { Image, TaskEvent } from '../domain/event.ts';
 import { firstLine } from '../domain/naming.ts';
-import { addressee, nextStep } from '../domain/next-step.ts';
+import { nextStep } from '../domain/next-step.ts';
 import type { Answer, Request } from '../domain/request.ts';
 import { goOn } from '../domain/step-machine.ts';
 import type { Change } from '../domain/task-machine.ts';
@@ -17,9 +16,7 @@ import { openTaskFiles } from './history/task-files.ts';
 import { narrowShell } from './projects/shell.ts';
 import type { Queue } from './queue.ts';
 import { carryOut, requireOutOfTrash, requireSettled } from './tasks/change-request.ts';
-import { accountId } from '../domain/route.ts';
-import { routesOf } from '../domain/workflow.ts';
-import { resolveListed, routesOver } from './routes/step-routes.ts';
+import { reroute } from './routes/reroute.ts';
 
 const MAX_WAITING_MESSAGES = 100;
 
@@ -159,21 +156,7 @@ export class Control {
   #rerouting(task: TaskRecord, wanted: GoOn): Change[] {
     if ((wanted.backend ?? wanted.model ?? wanted.account) === undefined) return [];
     if (task.hold?.kind !== 'account') requireSettled(task, 'move');
-    const index = (task.hold ? nextStep(task) : addressee(task)) ?? task.plan.findIndex(({ kind }) => kind === 'agent');
-    const step = task.plan[index];
-    if (step?.kind !== 'agent') throw new SkeinError('conflict', `Task ${task.id} has no agent step`);
-    const { accounts, projects } = this.#core;
-    const { settings } = projects.get(task.project).kit();
-    const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase(), settings).id;
-    const current = routesOf(step, task.backend).filter((route) => (asked ?? route.backend) === route.backend);
-    const listed = resolveListed(accounts, settings, wanted.account ?? current.map(accountId), asked);
-    const backend = asked ?? listed[0]?.account.backend ?? task.backend;
-    const routes = routesOver(accounts, settings, {
-      backend,
-      listed,
-      preferences: [{ ...wanted, backend }, ...current],
-    });
-    return [{ type: 'rerouted', step: index, routes }];
+    return reroute(this.#core.accounts, this.#core.projects.get(task.project).kit().settings, task, wanted);
   }
 
   #answered(task: TaskRecord, id: string, given: Answer): { change: Change; event: TaskEvent } {

@@ -63,19 +63,20 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   const access = new Access(home);
   const tasks = new TaskBook(home, log);
   const projects = new Projects(home, log);
+  const accounts = new Accounts(home, log);
   const core: Core = {
     home,
     log,
     tasks,
     projects,
-    secrets: new Secrets(access.token),
-    accounts: new Accounts(home, log),
+    secrets: new Secrets(access.token, () => accounts.store.tokens()),
+    accounts,
     ledger: new Ledger(home),
     locks: new KeyedMutex(),
   };
   const { endStrays, endAll } = ownChildren(core);
   const indexing = new Indexing(tasks, log);
-  const backends = new BackendCatalog();
+  const backends = new BackendCatalog(accounts);
   const queue = new Queue(core, ({ project, task }) => task().worktree && upkeep.prepareSpare(project, task().folder));
   const control = new Control(core, queue);
   const shelves = new Shelves(core, control);

@@ -14,11 +14,13 @@ const PLAIN_WORD = /^[a-z]{1,15}$/;
 /** What the engine knows and never writes down. */
 export class Secrets {
   readonly #token: string;
+  readonly #imported: () => readonly string[];
   readonly #ofTask = new Map<string, Environment>();
   readonly #originals = new Map<string, string>();
 
-  constructor(token: string) {
+  constructor(token: string, imported: () => readonly string[]) {
     this.#token = token;
+    this.#imported = imported;
   }
 
   keepShell(folder: TaskFolder, shell: Shell): void {
@@ -36,7 +38,7 @@ export class Secrets {
 
   redactorFor(...shells: Shell[]): Redactor {
     const values = shells.flatMap(({ variables }) => Object.values(secretsOf(variables)));
-    return createRedactor([this.#token, ...values.filter((value) => !PLAIN_WORD.test(value))]);
+    return createRedactor([this.#token, ...this.#imported(), ...values.filter((value) => !PLAIN_WORD.test(value))]);
   }
 
   /** The form of a user's text that may be stored. While this engine lives, their agent still gets what they typed. */

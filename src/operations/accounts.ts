@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Account, AccountLabel, AccountRecord } from '../domain/account.ts';
+import { Account, AccountLabel, AccountRecord, Imported, ImportRequest } from '../domain/account.ts';
+import { RowAnswer } from '../domain/row-answer.ts';
 import { pageOf, wholePage } from '../domain/task-requests.ts';
 import { operation } from './operation.ts';
 import { InProject } from './projects.ts';
@@ -12,8 +13,19 @@ export const ACCOUNT_OPERATIONS = {
     summary: 'List accounts, and what is known of their quota',
     route: 'GET /accounts',
     input: InProject,
-    output: pageOf(Account),
-    run: async (engine, { project }) => wholePage(engine.accountDesk.list(await engine.projects.resolve(project))),
+    output: pageOf(Account).extend({
+      pools: z.record(z.string(), z.array(z.string())),
+      canAdd: z.array(z.string()).describe('The backends that can have named accounts'),
+    }),
+    run: async (engine, { project: name }) => {
+      const project = await engine.projects.resolve(name);
+      const { accountDesk } = engine;
+      return {
+        ...wholePage(accountDesk.list(project)),
+        pools: project.kit().settings.accountPools,
+        canAdd: accountDesk.canAdd(),
+      };
+    },
   }),
   'accounts.add': operation({
     summary: 'Add an account with a config home of its own',
@@ -28,6 +40,18 @@ export const ACCOUNT_OPERATIONS = {
     output: Account,
     run: async (engine, { project, ...wanted }) =>
       engine.accountDesk.add(await engine.projects.resolve(project), wanted),
+  }),
+  'accounts.import': operation({
+    summary: "Add accounts from another tool's file, which is left as it is",
+    route: 'POST /accounts/import',
+    input: InProject.extend(ImportRequest.shape),
+    output: Imported,
+    run: async (engine, { project, ...wanted }) =>
+      (await import('../engine/routes/import-accounts.ts')).importAccounts(
+        engine,
+        await engine.projects.resolve(project),
+        wanted,
+      ),
   }),
   'accounts.update': operation({
     summary: "Change an account's plan label or its limit of turns",
@@ -74,5 +98,25 @@ export const ACCOUNT_OPERATIONS = {
     input: OneAccount,
     output: z.object({ id: z.string(), keptIn: z.string() }),
     run: (engine, { account }) => engine.accountDesk.remove(account),
+  }),
+  'routing.answer': operation({
+    summary: 'Say which lanes and logins these rows of .xezar/routing.json have now',
+    route: 'GET /routing',
+    input: InProject.extend({
+      rows: z.array(z.string()).min(1).max(200),
+      file: z
+        .string()
+        .startsWith('/')
+        .optional()
+        .describe("Read this file, not the one on the remote's default branch"),
+      chain: z.array(z.string()).max(50).optional().describe('The lanes that wrote and repaired the work to be judged'),
+    }),
+    output: z.object({ source: z.string(), rows: z.array(RowAnswer) }),
+    run: async (engine, { project, ...query }) =>
+      (await import('../engine/routes/rows.ts')).answerRows(
+        engine.accounts,
+        (await engine.projects.resolve(project)).kit(),
+        query,
+      ),
   }),
 };

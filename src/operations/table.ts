@@ -7,6 +7,7 @@ import { REVIEW_OPERATIONS } from './review.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
+import { MODEL_OPERATIONS } from './models.ts';
 import { USAGE_OPERATIONS } from './usage.ts';
 
 export const OPERATIONS = {
@@ -14,6 +15,7 @@ export const OPERATIONS = {
   ...PROJECT_OPERATIONS,
   ...CONFIG_OPERATIONS,
   ...ACCOUNT_OPERATIONS,
+  ...MODEL_OPERATIONS,
   ...USAGE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,

@@ -19,7 +19,7 @@ describe('project commands', () => {
     const skein = demoSkein({ environment: { SKEIN_CODEX_BIN: '/nowhere/codex' } });
     expect(await printed(skein, 'doctor')).toMatch(/✓ git[^]*✗ Codex.*\n +fix: /);
     expect(await json(skein, 'doctor')).toMatchObject({ ready: true });
-    expect(await json(skein, 'models')).toEqual({ items: [], total: 0, nextCursor: null });
+    expect(await json(skein, 'models')).toEqual({ items: [], total: 0, nextCursor: null, problems: [] });
     expect((await skein.command(['models', '--backend', 'cluade'])).stderr).toContain('cluade');
   });
 

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import { SkeinError } from '../../domain/errors.ts';
 import { describeProblem } from '../../domain/problem.ts';
+import { shownBy } from '../../domain/spend-words.ts';
 import { SETTINGS, type SettingKey } from '../../kit/settings/table.ts';
 import type { Invocation } from '../invocation.ts';
+import { configureOutput } from '../terminal/output.ts';
 import { Board } from './board.ts';
 
 const SETTING_FLAGS = {
@@ -33,6 +35,7 @@ export async function setUpBoard(invocation: Invocation, { open, ...flags }: Boa
   const refusal = problems.find(({ source }) => source.startsWith('--') || source.endsWith('_PORT'));
   if (refusal) throw new SkeinError('invalid', describeProblem(refusal));
 
+  configureOutput({ shown: shownBy(settings) });
   const { port, output, logLevel, quiet } = settings;
   const level = quiet && logLevel !== 'error' ? 'warn' : logLevel;
   const board = new Board({ level, json: Boolean(invocation.flags().json) });

@@ -9,6 +9,13 @@ import { paint, report, say } from '../terminal/output.ts';
 import { asLine } from '../terminal/text.ts';
 import { accountTable } from '../views/accounts.ts';
 
+const IMPORTS = [
+  ['codex', 'Use a Codex auth.json where it lies'],
+  ['devin', "Take the key from Devin's credentials.toml"],
+  ['agentmixer', "Take AgentMixer's Claude token"],
+  ['xezar', "Take xezar's accounts and their defaults"],
+] as const;
+
 export function define(program: Command, invocation: Invocation): void {
   const accounts = new Deriver(
     program.command('accounts').description('Manage logins and see their quota'),
@@ -25,6 +32,20 @@ export function define(program: Command, invocation: Invocation): void {
     const added = await invocation.call('accounts.add', { ...input, configDir: configDir && resolve(configDir) });
     report(added, () => say(...print(added), `To log it in: ${invocation.suggest(`accounts login ${added.id}`)}`));
   });
+
+  for (const [from, what] of IMPORTS) {
+    const { command, input } = accounts.declare(`import-${from}`, 'accounts.import', {
+      fixed: { from, ...(from === 'xezar' && { label: undefined }) },
+      summary: what,
+    });
+    command.action(async () => {
+      const { source, ...wanted } = await input();
+      const imported = await invocation.call('accounts.import', { ...wanted, source: source && resolve(source) });
+      report(imported, ({ added, notes }) =>
+        say(...(added.length > 0 ? accountTable(added) : ['Nothing was added.']), ...notes.map(asLine)),
+      );
+    });
+  }
 
   const summary = "Log an account in with its provider's own CLI";
   const login = accounts.declare('login', 'accounts.login', { positional: ['account'], summary });

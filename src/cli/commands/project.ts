@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
-import { wholePage } from '../../domain/task-requests.ts';
 import { Deriver } from '../derive.ts';
 import type { Invocation } from '../invocation.ts';
-import { paint, report, say } from '../terminal/output.ts';
+import { paint } from '../terminal/output.ts';
 import { table, type Column } from '../terminal/table.ts';
 import { asLine } from '../terminal/text.ts';
 import { describeFindings } from '../views/findings.ts';
@@ -56,12 +55,6 @@ export function define(program: Command, invocation: Invocation): void {
     ],
   });
 
-  program
-    .command('models')
-    .description('List the models of each backend that is ready')
-    .option('-b, --backend <name>', 'Only this backend')
-    .action(({ backend }: { backend?: string }) => listModels(invocation, backend));
-
   top.routine('doctor', 'doctor', {
     print: ({ ready, findings }) => [
       ...describeFindings(findings),
@@ -70,30 +63,5 @@ export function define(program: Command, invocation: Invocation): void {
         ? paint('green', 'Ready.')
         : `No real agent can run yet. For a demo: ${invocation.suggest('run --backend demo "…"')}`,
     ],
-  });
-}
-
-async function listModels(invocation: Invocation, only: string | undefined): Promise<void> {
-  const { id: project } = await invocation.openProject();
-  const backends = only
-    ? [only]
-    : (await invocation.call('backends.list', { project })).items
-        .filter(({ state }) => state === 'ready')
-        .map(({ id }) => id);
-  const lists = await Promise.all(
-    backends.map(async (backend) => {
-      const { items } = await invocation.call('backends.models', { project, backend });
-      return items.map((model) => ({ backend, ...model }));
-    }),
-  );
-  report(wholePage(lists.flat()), ({ items }) => {
-    if (items.length === 0) return say(`No models. ${invocation.suggest('doctor')} shows what is missing.`);
-    const columns: Column<(typeof items)[number]>[] = [
-      { title: 'BACKEND', cell: ({ backend }) => backend },
-      { title: 'MODEL', cell: ({ id }) => asLine(id) },
-      { title: 'NAME', cell: ({ label }) => asLine(label), flexible: true },
-      { title: 'EFFORTS', cell: ({ efforts }) => asLine(efforts.join(', ')), optional: true },
-    ];
-    say(...table(columns, items));
   });
 }

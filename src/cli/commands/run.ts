@@ -22,6 +22,7 @@ const FLAGS: Record<keyof Chosen, string> = {
   model: '-m, --model <name>',
   effort: '--effort <level>',
   account: '-a, --account <name>',
+  route: '--route <row>',
   budget: '--budget <amount>',
   base: '--base <ref>',
   worktree: '--worktree',

@@ -14,6 +14,8 @@ import { findWorkflow, loadWorkflows } from '../../kit/workflows/catalog.ts';
 import type { Environment } from '../../system/child.ts';
 import { readSkeinFile } from '../../kit/settings/file-layers.ts';
 
+type MapKey = 'defaultAccounts' | 'pinnedExecutables' | 'models';
+
 /** What the user has written for one project, as one shell sees it. Each part is read once, when first needed. */
 export class ProjectKit {
   readonly #home: string;
@@ -34,6 +36,10 @@ export class ProjectKit {
       project: this.#project,
       environment: this.#environment,
     }));
+  }
+
+  get place(): { root: string; environment: Environment } {
+    return { root: this.#project.root, environment: this.#environment };
   }
 
   get settings(): Settings {
@@ -64,16 +70,15 @@ export class ProjectKit {
     this.#resolved = undefined;
   }
 
-  /** Sets one entry of a map, or with null removes it, and keeps the other entries of that file alone. */
-  async writeMapEntry(
-    scope: Scope,
-    key: 'defaultAccounts' | 'pinnedExecutables' | 'models',
-    name: string,
-    value: string | null,
-  ): Promise<void> {
+  /** What one file says, whatever the other layers do. */
+  writtenMap(scope: Scope, key: MapKey): Record<string, string> {
     const { entries } = readSkeinFile(settingsFile(scope, { home: this.#home, root: this.#project.root }), scope);
-    const written = entries.find((entry) => entry.key === key)?.value;
-    const pairs = Object.entries(Object.assign({}, written, { [name]: value })).filter(([, kept]) => kept !== null);
+    return Object.assign({}, entries.find((entry) => entry.key === key)?.value);
+  }
+
+  /** Sets one entry of a map, or with null removes it, and keeps the other entries of that file alone. */
+  async writeMapEntry(scope: Scope, key: MapKey, name: string, value: string | null): Promise<void> {
+    const pairs = Object.entries({ ...this.writtenMap(scope, key), [name]: value }).filter(([, kept]) => kept !== null);
     await this.writeSetting(scope, key, pairs.map((pair) => pair.join('=')).join(',') || null);
   }
 

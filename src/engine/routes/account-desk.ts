@@ -1,7 +1,7 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { newAccount } from '../../accounts/account-store.ts';
-import { findBackend } from '../../backends/registry.ts';
+import { BACKENDS, findBackend } from '../../backends/registry.ts';
 import type { Account, AccountRecord } from '../../domain/account.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import { afterSuccess, blockedUntil, isStaleReading, UNKNOWN_QUOTA, withReadings } from '../../domain/quota.ts';
@@ -13,6 +13,7 @@ import type { Core } from '../core.ts';
 import { requirePinned } from '../pinned-executables.ts';
 import type { Project } from '../projects/project.ts';
 import { idOf } from './accounts.ts';
+import { defaultAccountsOf } from './step-routes.ts';
 
 export type NewAccount = Pick<AccountRecord, 'backend' | 'label'> &
   Partial<Pick<AccountRecord, 'plan' | 'configDir' | 'maxTurns'>>;
@@ -44,6 +45,10 @@ export class AccountDesk {
       .list()
       .filter(isThere)
       .map((account) => this.#view(account, project));
+  }
+
+  canAdd(): string[] {
+    return BACKENDS.flatMap(({ id, cli }) => (cli?.accounts ? id : []));
   }
 
   /** `credential` is an imported token. */
@@ -116,7 +121,11 @@ export class AccountDesk {
     const { accounts } = this.#core;
     const account = accounts.resolve(name);
     const shell = project.shell.variables;
-    if (afterLogin) accounts.updateQuota(account, shell, () => UNKNOWN_QUOTA);
+    if (afterLogin) {
+      // An imported token would override the login that was just made.
+      accounts.store.dropCredential(account);
+      accounts.updateQuota(account, shell, () => UNKNOWN_QUOTA);
+    }
     const { login, windows } = await this.#backends.inquire(
       findBackend(account.backend),
       project.kit().settings,
@@ -138,6 +147,8 @@ export class AccountDesk {
     if (!isAbsolute(configDir) || statSync(configDir, { throwIfNoEntry: false })?.isDirectory() === false) {
       throw new SkeinError('invalid', `${configDir} is not the absolute path of a folder`);
     }
+    const twin = this.#core.accounts.withHome(configDir, project.shell.variables);
+    if (twin) throw new SkeinError('conflict', `${configDir} is the home of ${idOf(twin)} already`);
     const others = [
       this.#core.home.path,
       project.shell.variables.HOME ?? '/',
@@ -154,11 +165,13 @@ export class AccountDesk {
     const now = Date.now();
     const quota = accounts.quotaOf(account, project.shell.variables);
     const asTime = (at: number | null): string | null => (at === null ? null : new Date(at).toISOString());
-    const chosen = project.kit().settings.defaultAccounts[account.backend] ?? OWN_LOGIN;
+    const { settings } = project.kit();
+    const defaults =
+      account.backend in settings.defaultAccounts ? defaultAccountsOf(accounts, settings, account.backend) : null;
     return {
       id: idOf(account),
       ...fields,
-      isDefault: [account.label, idOf(account)].includes(chosen),
+      isDefault: defaults?.some(({ label }) => label === account.label) ?? account.label === OWN_LOGIN,
       activeTurns: accounts.activeTurns({ backend: account.backend, account: account.label }),
       blockedUntil: asTime(
         blockedUntil({ ...quota, cooldowns: quota.cooldowns.filter(({ model }) => model === undefined) }, null, now),

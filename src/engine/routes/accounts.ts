@@ -10,6 +10,7 @@ import type { Candidate } from '../../domain/routing.ts';
 import { didYouMean, quoted } from '../../kit/text/suggest.ts';
 import type { Environment } from '../../system/child.ts';
 import { isSecret, pickVariables } from '../../system/environment.ts';
+import { resolveLinks } from '../../system/paths.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
 import type { Log } from '../log.ts';
 
@@ -79,14 +80,21 @@ export class Accounts extends EventEmitter<{ changed: [] }> {
 
   /** How a client's shell must change to run this account's CLI itself. An imported token is not handed out. */
   differenceFor(account: AccountRecord, shell: Environment): { set: Record<string, string>; unset: string[] } {
-    const wanted = pickVariables(
-      this.variablesFor(account, shell),
-      (name) => !(name in this.store.credential(account)),
-    );
+    const imported = this.store.credential(account);
+    const wanted = pickVariables(this.variablesFor(account, shell), (name) => !(name in imported));
     return {
       set: pickVariables(wanted, (name, value) => shell[name] !== value),
       unset: Object.keys(shell).filter((name) => !(name in wanted)),
     };
+  }
+
+  /** The account whose login lies in this folder. */
+  withHome(folder: string, shell: Environment): AccountRecord | undefined {
+    const wanted = resolveLinks(folder);
+    return this.list().find((account) => {
+      const home = this.store.configHome(account) ?? findBackend(account.backend).cli?.configHome(shell);
+      return home !== undefined && resolveLinks(home) === wanted;
+    });
   }
 
   /** The config homes that lie outside the state folder, which a sandbox has to hide one by one. */

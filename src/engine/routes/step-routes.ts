@@ -1,16 +1,18 @@
 import { findBackend } from '../../backends/registry.ts';
 import type { AccountRecord } from '../../domain/account.ts';
-import { SkeinError } from '../../domain/errors.ts';
+import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { OWN_LOGIN, type Route } from '../../domain/route.ts';
 import type { Settings } from '../../kit/settings/table.ts';
+import { quoted } from '../../kit/text/suggest.ts';
 import { idOf, type Accounts } from './accounts.ts';
 
-const MAX_ROUTES = 16;
+export const MAX_ROUTES = 16;
 
 /** An account that the user listed, with the model that they wrote after it. */
 export interface Listed {
   account: AccountRecord;
   model: string | null;
+  lane?: number;
 }
 
 /** Each name is an account or a pool of them, and may end in `:model`. */
@@ -38,6 +40,29 @@ export function resolveListed(
   return distinct;
 }
 
+function resolveDefault(accounts: Accounts, settings: Settings, name: string, backend: string): Listed[] {
+  try {
+    return resolveListed(accounts, settings, [name], backend);
+  } catch (cause) {
+    throw new SkeinError(
+      'invalid',
+      `The setting defaultAccounts gives ${backend} ${quoted(name)}. ${messageOf(cause)}`,
+      { cause },
+    );
+  }
+}
+
+/** None if the setting is unset, or names what is not there. A task then says what is wrong with it. */
+export function defaultAccountsOf(accounts: Accounts, settings: Settings, backend: string): AccountRecord[] {
+  const name = settings.defaultAccounts[backend];
+  try {
+    const listed = name === undefined ? [] : resolveListed(accounts, settings, [name], backend);
+    return listed.flatMap(({ account }) => (account.backend === backend ? account : []));
+  } catch {
+    return [];
+  }
+}
+
 /** A model's name, and an effort, mean something only to the backend that they were chosen for. */
 export type Preference = { backend: string | null; model?: string | null; effort?: string | null };
 
@@ -48,8 +73,8 @@ export function routesOver(
   { backend, listed, preferences }: { backend: string; listed: readonly Listed[]; preferences: readonly Preference[] },
 ): Route[] {
   const chosen = listed.length > 0 ? undefined : settings.defaultAccounts[findBackend(backend).id];
-  const entries = chosen === undefined ? listed : resolveListed(accounts, settings, [chosen], backend);
-  const places = entries.map(({ account, model }) => ({ backend: account.backend, account: account.label, model }));
+  const entries = chosen === undefined ? listed : resolveDefault(accounts, settings, chosen, backend);
+  const places = entries.map(({ account, ...rest }) => ({ backend: account.backend, account: account.label, ...rest }));
   return (places.length > 0 ? places : [{ backend, account: OWN_LOGIN, model: null }]).map((place) => {
     const own = preferences.filter((preference) => preference.backend === place.backend);
     const model =
