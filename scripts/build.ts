@@ -4,7 +4,7 @@ import { build as buildPage } from 'vite';
 import { licenceNotices } from './licence-notices.ts';
 
 // CommonJS, because Node loads its own modules faster and in less memory that way.
-const ENTRIES = { cli: 'src/cli/main.ts', reaper: 'src/system/reaper-main.ts' };
+const ENTRIES = { cli: 'src/cli/main.ts', reaper: 'src/system/reaper-main.ts', bridge: 'src/system/bridge-main.ts' };
 
 async function buildCommand(): Promise<void> {
   await bundle({

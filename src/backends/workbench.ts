@@ -1,4 +1,4 @@
-import type { SandboxProfile } from '../domain/task.ts';
+import type { SandboxProfile } from '../domain/sandbox.ts';
 import type { Skill } from '../domain/workflow.ts';
 import type { Settings } from '../kit/settings/table.ts';
 import type { Environment } from '../system/child.ts';

@@ -9,7 +9,7 @@ import { report, warn } from './terminal/output.ts';
 /** As in a shell. */
 const NOT_RUN = { missing: 127, refused: 126 };
 
-interface End {
+export interface End {
   exitCode: number;
   signal: NodeJS.Signals | null;
 }

@@ -25,6 +25,7 @@ const MODULES: readonly { group: string; commands: string[]; load: () => Promise
   { group: 'Project', commands: ['config'], load: () => import('./commands/config.ts') },
   { group: 'Project', commands: ['routing'], load: () => import('./commands/routing.ts') },
   { group: 'Project', commands: ['trust'], load: () => import('./commands/trust.ts') },
+  { group: 'Project', commands: ['sandbox'], load: () => import('./commands/sandbox.ts') },
   { group: 'Machine', commands: ['accounts'], load: () => import('./commands/accounts.ts') },
   { group: 'Machine', commands: ['models'], load: () => import('./commands/models.ts') },
   { group: 'Machine', commands: ['usage'], load: () => import('./commands/usage.ts') },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Answer, Ask } from './request.ts';
+import { Grant } from './sandbox.ts';
 import { TASK_STATUSES } from './task-status.ts';
 import { Message, StepState } from './task.ts';
 import { Usage } from './usage.ts';
@@ -46,7 +47,12 @@ export const TaskEvent = z.discriminatedUnion('type', [
   z
     .object({ type: z.literal('usage'), usage: Usage, model: z.string().optional() })
     .describe('Used since the previous usage event'),
-  z.object({ type: z.literal('notice'), level: z.enum(['info', 'warning', 'error']), text: z.string() }),
+  z.object({
+    type: z.literal('notice'),
+    level: z.enum(['info', 'warning', 'error']),
+    text: z.string(),
+    remedies: z.array(Grant).optional().describe('Of a denial by the sandbox: each grant that would let it through'),
+  }),
   z.object({ type: z.literal('unknown'), text: z.string() }).describe('A line that no mapper understood'),
   Message.extend({ type: z.literal('message') }),
   z.object({

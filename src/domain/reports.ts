@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Capabilities } from './capabilities.ts';
 import { Problem } from './problem.ts';
 import { ProjectRecord } from './project.ts';
+import { SandboxProfile } from './sandbox.ts';
 import { Confinement, TaskId } from './task.ts';
 
 export const Project = ProjectRecord.pick({
@@ -28,7 +29,12 @@ export const ProjectDetail = Project.extend({
   confinement: Confinement,
   sandboxProblem: z.string().nullable().describe('Why no sandbox works on this machine, and the fix'),
   dryRun: z.boolean(),
-  defaults: z.object({ workflow: z.string(), worktree: z.boolean(), base: z.string().nullable() }),
+  defaults: z.object({
+    sandbox: SandboxProfile,
+    workflow: z.string(),
+    worktree: z.boolean(),
+    base: z.string().nullable(),
+  }),
   branches: z.array(z.string()),
   trust: Trust,
   problems: z.array(Problem).describe('In its settings'),

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Image } from './event.ts';
+import { SandboxProfile } from './sandbox.ts';
 import { TASK_STATUSES } from './task-status.ts';
-import { SandboxProfile, TaskId, TaskRecord } from './task.ts';
+import { TaskId, TaskRecord } from './task.ts';
 
 const MAX_PROMPT_CHARACTERS = 100_000;
 const MAX_IMAGES = 8;

@@ -1,8 +1,11 @@
 import { z } from 'zod';
 import { Request } from './request.ts';
+import { SandboxProfile } from './sandbox.ts';
 import { TASK_STATUSES } from './task-status.ts';
 import { Usage } from './usage.ts';
 import { Step } from './workflow.ts';
+
+export { SandboxProfile };
 
 export const TASK_FORMAT = 1;
 
@@ -77,10 +80,6 @@ export type Landed = z.infer<typeof Landed>;
 /** `guarded` has no sandbox either, but keeps edits inside the folder and asks before each command. */
 export const Confinement = z.enum(['sandboxed', 'guarded', 'unconfined']);
 export type Confinement = z.infer<typeof Confinement>;
-
-/** From the tightest to the loosest. */
-export const SandboxProfile = z.enum(['readonly', 'isolated', 'offline', 'workspace', 'none']);
-export type SandboxProfile = z.infer<typeof SandboxProfile>;
 
 /** The content of `task.json`. */
 export const TaskRecord = z.object({

@@ -1,8 +1,13 @@
 import { z } from 'zod';
+import { SandboxProfile } from './sandbox.ts';
 import { VerdictRole } from './verdict.ts';
 import { OWN_LOGIN, Route } from './route.ts';
 
-const stepFields = { id: z.string(), name: z.string() };
+const stepFields = {
+  id: z.string(),
+  name: z.string(),
+  sandbox: SandboxProfile.optional().describe("Absent: the task's profile applies"),
+};
 
 /** A step after loading: defaults are filled in, and null means "inherit" or "no limit". */
 export const AgentStep = z.object({

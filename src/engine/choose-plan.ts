@@ -3,6 +3,7 @@ import type { NewTask } from '../domain/task-requests.ts';
 import type { TaskRecord } from '../domain/task.ts';
 import { withRoutes, type AgentStep, type Step } from '../domain/workflow.ts';
 import { DEFAULT_WORKFLOW_NAME } from '../kit/workflows/catalog.ts';
+import { withPermittedProfiles } from '../kit/workflows/step-profiles.ts';
 import type { ProjectKit } from './projects/project-kit.ts';
 import { SkeinError } from '../domain/errors.ts';
 import { OWN_LOGIN } from '../domain/route.ts';
@@ -24,7 +25,8 @@ export async function choosePlan(
       ? null
       : await (await import('./routes/rows.ts')).listedByRow(accounts, kit, wanted.route, wanted);
   const name = wanted.workflow ?? row?.workflow ?? settings.workflow ?? DEFAULT_WORKFLOW_NAME;
-  const named = await kit.workflow(name);
+  const confined = { profile: wanted.sandbox ?? settings.sandbox, namedByUser: wanted.sandbox !== undefined };
+  const named = withPermittedProfiles(await kit.workflow(name), confined, kit.resolved.trust);
   const agents = named.steps.filter((step) => step.kind === 'agent');
   const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase(), settings).id;
   const ofTask = row?.listed ?? resolveListed(accounts, settings, wanted.account ?? [], asked);

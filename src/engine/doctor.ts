@@ -51,7 +51,7 @@ export async function examine(
     { name: 'Node', state: 'ok', detail: process.versions.node, fix: null },
     gitFinding(git),
     sandbox.works
-      ? { name: 'Sandbox', state: 'ok', detail: `bubblewrap, ${sandbox.path}`, fix: null }
+      ? { name: 'Sandbox', state: 'ok', detail: `${sandbox.name}, ${sandbox.path}`, fix: null }
       : { name: 'Sandbox', state: 'missing', detail: sandbox.problem, fix: sandbox.fix },
     ...agents.map((status) => agentFinding(status, status.id in kit.settings.pinnedExecutables)),
     ...(await Promise.all(live ? ready.map((status) => checkLive(engine, project, status)) : [])),

@@ -84,6 +84,11 @@ export class Queue {
     this.#runs.get(id)?.run.stop({ kind: 'cancel', status });
   }
 
+  /** Ends the task's processes, and queues it to resume. */
+  restart(id: string): void {
+    this.#runs.get(id)?.run.stop({ kind: 'suspend' });
+  }
+
   /** Suspends every run, for the next engine to resume. */
   async close(): Promise<void> {
     this.#closed = true;

@@ -4,6 +4,7 @@ import { LANDING_OPERATIONS } from './landing.ts';
 import { MACHINE_OPERATIONS } from './machine.ts';
 import { PROJECT_OPERATIONS } from './projects.ts';
 import { REVIEW_OPERATIONS } from './review.ts';
+import { SANDBOX_OPERATIONS } from './sandbox.ts';
 import { TASK_OPERATIONS } from './tasks.ts';
 import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
@@ -21,6 +22,7 @@ export const OPERATIONS = {
   ...UNDO_OPERATIONS,
   ...LANDING_OPERATIONS,
   ...REVIEW_OPERATIONS,
+  ...SANDBOX_OPERATIONS,
 };
 
 export type OperationName = keyof typeof OPERATIONS;

@@ -1,10 +1,12 @@
-import { statSync, type Stats } from 'node:fs';
-import { dirname } from 'node:path';
+import { lstatSync, readlinkSync, statSync, type Stats } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { hasCode } from '../domain/errors.ts';
 import type { Command, Sandbox } from './launcher.ts';
 import { isWithin, resolveLinks } from './paths.ts';
-import { holdPlaceholder } from './placeholders.ts';
-import type { PathRule } from './sandbox-policy.ts';
+import { holdPlaceholder, holdPost } from './placeholders.ts';
+import type { ClosedNetwork, PathRule, ProtectedPath } from './sandbox-policy.ts';
+
+const MAX_LINKS_IN_A_ROW = 8;
 
 const BASE_ARGUMENTS = [
   ['--unshare-pid', '--unshare-ipc', '--die-with-parent', '--new-session'],
@@ -15,7 +17,8 @@ const BASE_ARGUMENTS = [
 ].flat();
 
 /** A sandbox in which the machine can be read and not written, but for `rules`. */
-export function createBubblewrap(executable: string, rules: readonly PathRule[]): Sandbox {
+export function createBubblewrap(executable: string, rules: readonly PathRule[], network?: ClosedNetwork): Sandbox {
+  const base = [executable, ...BASE_ARGUMENTS, ...(network ? ['--unshare-net'] : [])];
   return {
     depth: 2,
     wrap(command: Command) {
@@ -23,7 +26,7 @@ export function createBubblewrap(executable: string, rules: readonly PathRule[])
       const release = (): void => undo.toReversed().forEach((step) => step());
       try {
         const mounts = mountArguments(withGuardsInPlace(rules, undo));
-        const argv = [executable, ...BASE_ARGUMENTS, ...mounts, '--chdir', command.cwd, '--', ...command.argv];
+        const argv = [...base, ...mounts, '--chdir', command.cwd, '--', ...command.argv];
         return { command: { ...command, argv }, release };
       } catch (error) {
         release();
@@ -36,7 +39,7 @@ export function createBubblewrap(executable: string, rules: readonly PathRule[])
 type MountRule = Exclude<PathRule, { access: 'protect' }> | { access: 'link'; path: string; target: string };
 
 function governing(rules: readonly MountRule[], path: string): MountRule | undefined {
-  return byDepth(rules).findLast((rule) => isWithin(rule.path, path));
+  return byDepth(rules.filter((rule) => isWithin(rule.path, path))).at(-1);
 }
 
 /** Outer paths first. Of two rules for one path the later one wins, as the sort is stable. */
@@ -46,34 +49,47 @@ function byDepth(rules: readonly MountRule[]): MountRule[] {
 
 /** Resolves links, and turns each protected path into mounts. */
 function withGuardsInPlace(rules: readonly PathRule[], undo: Array<() => void>): MountRule[] {
-  const resolved = rules.map((rule) => ({ ...rule, path: resolveLinks(rule.path) }));
-  // A link that lies in a replaced folder is made again there, as version managers keep theirs under /run.
-  const links = rules.flatMap(({ access, path }, index): MountRule[] => {
-    const target = resolved[index]?.path ?? path;
-    return access === 'read' && target !== path ? [{ access: 'link', path, target }] : [];
+  const mounts = rules.flatMap((rule): MountRule[] => {
+    if (rule.access === 'protect') return [];
+    const target = resolveLinks(rule.path);
+    // A link that lies in a replaced folder is made again there, as version managers keep theirs under /run.
+    const isLink = rule.access === 'read' && target !== rule.path;
+    return [{ ...rule, path: target }, ...(isLink ? [{ access: 'link', path: rule.path, target } as const] : [])];
   });
-  const mounts: MountRule[] = [...resolved.filter((rule) => rule.access !== 'protect'), ...links];
-  for (const guard of resolved.filter((rule) => rule.access === 'protect')) {
-    // Elsewhere it is safe already, and a link planted here must not bring a hidden file into view.
-    const around = governing(mounts, guard.path);
-    if (around?.access !== 'write') continue;
-    const parents: string[] = [];
-    for (let path = dirname(guard.path); path.length > around.path.length; path = dirname(path)) parents.unshift(path);
-    if (parents.some((path) => look(path)?.isDirectory() === false)) continue;
-    for (const path of parents) {
-      undo.push(holdPlaceholder({ path }));
-      // A mount point cannot be renamed, which would otherwise clear the way for a new file of the guarded name.
-      mounts.push({ access: 'write', path });
-    }
-    undo.push(holdPlaceholder(guard));
-    mounts.push({ access: 'read', path: guard.path });
-  }
+  for (const rule of rules) if (rule.access === 'protect') guard(rule, mounts, undo);
   return mounts;
 }
 
-function look(path: string): Stats | undefined {
+function guard(guarded: ProtectedPath, mounts: MountRule[], undo: Array<() => void>, links = 0): void {
+  const path = join(resolveLinks(dirname(guarded.path)), basename(guarded.path));
+  const found = look(path, lstatSync);
+  const target = found?.isSymbolicLink() ? readlinkSync(path) : null;
+  if (target !== null && links < MAX_LINKS_IN_A_ROW) {
+    guard({ ...guarded, path: resolve(dirname(path), target), unseenByGit: undefined }, mounts, undo, links + 1);
+  }
+  // Elsewhere it is safe already, and a link planted here must not bring a hidden file into view.
+  const around = governing(mounts, path);
+  if (around?.access !== 'write') return;
+  const parents: string[] = [];
+  for (let parent = dirname(path); parent.length > around.path.length; parent = dirname(parent))
+    parents.unshift(parent);
+  if (parents.some((parent) => look(parent)?.isDirectory() === false)) return;
+  for (const parent of parents) {
+    undo.push(holdPlaceholder({ path: parent }));
+    // A mount point cannot be renamed, which would otherwise clear the way for a new file of the guarded name.
+    mounts.push({ access: 'write', path: parent });
+  }
+  if (target !== null || (guarded.keepAbsent && found === undefined)) {
+    undo.push(holdPost({ path, target }));
+  } else {
+    undo.push(holdPlaceholder({ ...guarded, path }));
+    mounts.push({ access: 'read', path });
+  }
+}
+
+function look(path: string, stat: typeof statSync = statSync): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch (error) {
     if (hasCode(error, 'EACCES', 'ENOTDIR', 'ELOOP')) return undefined;
     throw error;

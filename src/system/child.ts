@@ -18,7 +18,7 @@ export interface Child {
   /** Asks the whole tree to end, kills what is left after a short grace, and waits until it is gone. */
   stop(): Promise<void>;
   /** Only where it has a loopback of its own: a port on ours that leads to this port on that one, until it ends. */
-  reach?(port: number): Promise<number>;
+  readonly reach?: (port: number) => Promise<number>;
 }
 
 export function describeExit({ code, signal }: Exit): string {

@@ -33,3 +33,11 @@ export async function killMarked(prefix: string, spared?: string): Promise<void>
     MARKED_GRACE_MS,
   );
 }
+
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -13,9 +13,10 @@ export function parseAddress(text: string): Address | null {
   const isUrl = text.includes('://');
   const authority = isIP(text) === 6 ? `[${text}]` : text;
   const url = URL.parse(isUrl ? text : `http://${authority}`);
-  if (url === null || url.hostname === '' || (!isUrl && /[/\\?#@\s]/.test(text))) return null;
+  const host = url?.hostname.toLowerCase().replaceAll(/^\[|\]$|\.+$/g, '');
+  if (!url || !host || !(url.protocol in DEFAULT_PORTS) || (!isUrl && /[/\\?#@\s]/.test(text))) return null;
   const port = isUrl ? url.port || DEFAULT_PORTS[url.protocol] : /:(\d+)$/.exec(authority)?.[1];
-  return { host: url.hostname.toLowerCase().replaceAll(/^\[|[\].]$/g, ''), port: port ? Number(port) : null };
+  return /^(?:\*\.)?[\w.:-]+$/.test(host) ? { host, port: port ? Number(port) : null } : null;
 }
 
 export function formatAddress({ host, port }: Address): string {

@@ -16,10 +16,10 @@ export interface Command {
   environment: Environment;
 }
 
-/** Wraps commands so that they run confined, in a process namespace that ends with them. */
+/** Wraps commands so that they run confined. */
 export interface Sandbox {
   wrap(command: Command): { command: Command; release(): void };
-  /** How many of the sandbox's own processes stand between the engine and the command. */
+  /** How many of the sandbox's own processes stand between the engine and the command. With any, all end together. */
   readonly depth: number;
 }
 
@@ -61,14 +61,15 @@ export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): Lau
     throw error;
   }
   const { pid } = child;
+  const hasNamespace = (sandbox?.depth ?? 0) > 0;
   const isRoot = (row: ProcessRow): boolean => row.marker === marker || row.group === pid;
   const ended = once(child, 'exit').then(
-    ([code, name]): Exit => decodeExit(code, name, sandbox !== undefined),
+    ([code, name]): Exit => decodeExit(code, name, hasNamespace),
     (cause: unknown) => Promise.reject(couldNotStart(program, cwd, cause)),
   );
   const exited = ended
     .then(async (exit) => {
-      if (sandbox ? child.signalCode !== null : !tidy) await killTree(isRoot);
+      if (hasNamespace ? child.signalCode !== null : !tidy) await killTree(isRoot);
       return exit;
     })
     .finally(() => wrapped?.release());
@@ -77,7 +78,7 @@ export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): Lau
   async function stop(): Promise<void> {
     if (pid !== undefined && child.exitCode === null && child.signalCode === null) {
       // The sandbox's own processes come first in the tree. Signalling them would kill the command with no grace.
-      const tree = treeOf(await listProcesses(), (row) => (sandbox ? row.pid === pid : isRoot(row)));
+      const tree = treeOf(await listProcesses(), (row) => (hasNamespace ? row.pid === pid : isRoot(row)));
       const commands = tree.slice(sandbox?.depth ?? 0);
       for (const row of commands) signal(row.pid, 'SIGTERM');
       const graceMs = commands.length > 0 ? STOP_GRACE_MS : 0;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLock } from './file-lock.ts';
@@ -34,10 +34,21 @@ export async function takeLease({ folder, slots, signal, onWait }: LeaseOptions)
   const files = leaseFiles(folder, slots);
   for (let tries = 0; ; tries++) {
     for (const file of files) {
-      const release = tryLock(file);
+      const release = trySlot(file);
       if (release !== null) return release;
     }
     if (tries === 0) onWait();
     await sleep(POLL_MS, undefined, { signal });
+  }
+}
+
+/** Every task can write a slot's file, which holds nothing of value, so one that has been spoilt is emptied. */
+function trySlot(file: string): (() => void) | null {
+  try {
+    return tryLock(file);
+  } catch {
+    chmodSync(file, 0o600);
+    truncateSync(file);
+    return tryLock(file);
   }
 }

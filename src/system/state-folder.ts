@@ -29,7 +29,7 @@ export class StateFolder {
     this.accounts = join(this.path, 'accounts');
     this.usage = join(this.path, 'usage');
     this.leases = join(this.path, 'leases');
-    this.placeholders = join(this.path, 'placeholders.ndjson');
+    this.placeholders = join(this.path, 'placeholders');
   }
 
   /** `chosen` is the value of `--state`. */

@@ -77,6 +77,8 @@ export const claude: Backend = {
       { path: 'settings.local.json', placeholder: '{}\n' },
       // It lists MCP servers, and lives here when CLAUDE_CONFIG_DIR is set.
       { path: '.claude.json', placeholder: '{}\n' },
+      // Read in place of that file if it exists, so a placeholder would hide the user's account.
+      { path: '.config.json', keepAbsent: true },
       { path: 'CLAUDE.md', placeholder: '' },
       ...[
         'hooks',

@@ -29,7 +29,7 @@ export function defineLog(tasks: Deriver, invocation: Invocation): void {
       if (!json) return say('', taskHeadline(ended));
     }
 
-    const printer = new EventPrinter(invocation.onTerminal ? wrapProse : undefined);
+    const printer = new EventPrinter(invocation.onTerminal ? wrapProse : undefined, id);
     if (json || before !== undefined) {
       const page = await invocation.call('tasks.transcript', { id, before });
       return report(page, ({ events }) => say(...events.flatMap((event) => printer.print(event)), ...printer.flush()));

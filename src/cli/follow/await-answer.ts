@@ -20,7 +20,7 @@ export async function awaitAnswer(
   start: TaskSummary,
   { afterSeq, verbose, cancel }: { afterSeq: number; verbose?: boolean; cancel: () => void },
 ): Promise<{ task: TaskSummary; answer: string }> {
-  const printer = new EventPrinter();
+  const printer = new EventPrinter(undefined, start.id);
   /** The texts of the agent's latest reply. */
   const words = new Map<string, string>();
   let isReplyOver = false;

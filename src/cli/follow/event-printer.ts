@@ -17,9 +17,11 @@ interface OpenItem {
 export class EventPrinter {
   readonly #open = new Map<string, OpenItem>();
   readonly #wrap: (line: string) => string;
+  readonly #taskId: string | undefined;
   #plan: PlanItem[] = [];
 
-  constructor(wrapProse: (line: string) => string = (line) => line) {
+  constructor(wrapProse: (line: string) => string = (line) => line, taskId?: string) {
+    this.#taskId = taskId;
     this.#wrap = wrapProse;
   }
 
@@ -44,7 +46,7 @@ export class EventPrinter {
       case 'plan':
         return [...this.flush(), ...this.#planChanges(event)];
       default: {
-        const lines = describeEvent(event);
+        const lines = describeEvent(event, this.#taskId);
         return lines.length === 0 ? [] : [...this.flush(), ...lines];
       }
     }

@@ -31,7 +31,10 @@ export async function followTask(
   options: FollowOptions,
 ): Promise<TaskSummary> {
   const { afterSeq, answers, cancel } = options;
-  const printer = new EventPrinter(invocation.onTerminal ? (await import('../terminal/wrap.ts')).wrapProse : undefined);
+  const printer = new EventPrinter(
+    invocation.onTerminal ? (await import('../terminal/wrap.ts')).wrapProse : undefined,
+    start.id,
+  );
   let region: LiveRegion | undefined;
   /** Lines that came while a prompt had the terminal. */
   let held: string[] | undefined;

@@ -2,12 +2,13 @@ import type { TaskEvent } from '../../domain/event.ts';
 import { paint } from '../terminal/output.ts';
 import { asLine, asText, indent } from '../terminal/text.ts';
 import { describeAnswer, describeAsk } from './ask.ts';
+import { describeRemedy } from './grant.ts';
 
 const MAX_SUBJECT_CHARACTERS = 200;
 const NOTICE_STYLES = { info: 'dim', warning: 'yellow', error: 'red' } as const;
 
 /** The lines for an event that means something by itself; none for any other. */
-export function describeEvent(event: TaskEvent): string[] {
+export function describeEvent(event: TaskEvent, taskId?: string): string[] {
   switch (event.type) {
     case 'step': {
       const { name, backend, model, runs } = event.step;
@@ -24,6 +25,7 @@ export function describeEvent(event: TaskEvent): string[] {
     case 'notice':
       return [
         paint(NOTICE_STYLES[event.level], `${event.level === 'info' ? '' : `${event.level}: `}${asText(event.text)}`),
+        ...(event.remedies ?? []).flatMap((grant) => describeRemedy(grant, taskId)),
       ];
     case 'ask':
       return describeAsk(event.ask);

@@ -3,14 +3,15 @@ import { dirname, join } from 'node:path';
 import { SkeinError } from '../../domain/errors.ts';
 import type { ProjectRecord } from '../../domain/project.ts';
 import type { Project as ProjectView, ProjectDetail } from '../../domain/reports.ts';
-import type { Confinement, SandboxProfile, TaskRecord } from '../../domain/task.ts';
+import type { SandboxProfile } from '../../domain/sandbox.ts';
+import type { Confinement, TaskRecord } from '../../domain/task.ts';
 import { findRepository, listBranches, type Repository } from '../../git/repository.ts';
 import { DEFAULT_WORKFLOW_NAME } from '../../kit/workflows/catalog.ts';
 import { writeJsonFile } from '../../store/json-file.ts';
 import type { Environment } from '../../system/child.ts';
 import { isOrdinary, ownEnvironment, pickVariables } from '../../system/environment.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
-import { findSandbox } from '../sandbox/find-sandbox.ts';
+import { describeLack, findSandbox } from '../sandbox/find-sandbox.ts';
 import { ProjectWorkspaces } from '../workspace/project-workspaces.ts';
 import { ProjectKit } from './project-kit.ts';
 import { loadShell, narrowShell, storeShell, type Shell } from './shell.ts';
@@ -121,9 +122,10 @@ export class Project {
     return {
       ...view,
       confinement: await this.confinement(settings.sandbox),
-      sandboxProblem: sandbox.works ? null : [sandbox.problem, sandbox.fix].filter(Boolean).join(' Fix: '),
+      sandboxProblem: sandbox.works ? null : describeLack(sandbox),
       dryRun: settings.dryRun,
       defaults: {
+        sandbox: settings.sandbox,
         workflow: settings.workflow ?? DEFAULT_WORKFLOW_NAME,
         worktree: settings.worktree && repository !== null,
         base: settings.baseBranch ?? current,

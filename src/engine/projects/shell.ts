@@ -4,7 +4,7 @@ import type { Settings } from '../../kit/settings/table.ts';
 import { readJsonFile, writeJsonFile } from '../../store/json-file.ts';
 import type { Environment } from '../../system/child.ts';
 import { isOrdinary, isSecret, pickVariables } from '../../system/environment.ts';
-import { grantedVariables } from '../sandbox/grants.ts';
+import { grantedVariables, grantsInSettings } from '../sandbox/credentials.ts';
 
 const SHELL_FORMAT = 1;
 
@@ -23,7 +23,11 @@ export interface Shell {
 
 /** Whether a command of a task gets this variable, whichever program it is. */
 export function isShared(name: string, settings: Settings): boolean {
-  return isOrdinary(name) || settings.envPassthrough.includes(name) || grantedVariables(settings).includes(name);
+  return (
+    isOrdinary(name) ||
+    settings.envPassthrough.includes(name) ||
+    grantedVariables(grantsInSettings(settings)).includes(name)
+  );
 }
 
 /** Leaves only what a task could come to need: for its commands, for a backend, or as a setting. */

@@ -4,6 +4,8 @@ import type { Markers } from '../../domain/markers.ts';
 import type { Change } from '../../domain/task-machine.ts';
 import type { AgentStep } from '../../domain/workflow.ts';
 import { formatDuration } from '../../kit/text/duration.ts';
+import { enterStep, leaveStep } from '../sandbox/confine-step.ts';
+import { forgetLoginTests } from '../sandbox/login-test.ts';
 import { collectAgentFiles } from './agent-files.ts';
 import { raise } from './asking.ts';
 import { openSession, type StepSession } from './open-session.ts';
@@ -37,6 +39,7 @@ export async function runAgentStep(
   const closeNow = (): void => void open?.session.close();
   run.signal.addEventListener('abort', closeNow);
   try {
+    await enterStep(context, step, account);
     for (let retries = 0; ;) {
       await files.beginWork();
       const resumed = context.task().steps[index]?.session;
@@ -49,7 +52,7 @@ export async function runAgentStep(
         const { markers, lastMessage } = context.reader.take();
         const pause = pauseFor(context, markers, open.takeMonitoring());
         // Nothing of a finished step may go on writing while its files are snapshotted and checked.
-        if (pause === null) await close();
+        if (pause === null) await close().then(() => leaveStep(context, 'passed'));
         await endTurn(context, step, { markers, lastMessage, bookmark: end.bookmark, pause });
         if (pause === null) return null;
         await run.untilAdmitted();
@@ -68,6 +71,8 @@ export async function runAgentStep(
         context.change({ type: 'turn-broken' });
         await close();
       } else {
+        await close().then(() => leaveStep(context, 'failed'));
+        if (end.outcome === 'failed' && end.cause === 'auth') forgetLoginTests(context.core.home, backend);
         return describeFailure(backend, account, end);
       }
       context.change({ type: 'step-started', step: index });

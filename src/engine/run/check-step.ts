@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { checkFeedback } from '../../domain/prompts.ts';
 import type { CheckStep } from '../../domain/workflow.ts';
 import { LEASE_HELD_VARIABLE, takeLease } from '../../system/lease.ts';
+import { enterStep, leaveStep } from '../sandbox/confine-step.ts';
 import type { RunContext } from './run-context.ts';
 import { runShellCommand, type CommandResult } from './shell-command.ts';
 
@@ -12,7 +13,9 @@ export async function runCheckStep(context: RunContext, index: number, check: Ch
   // A check ahead of every agent prepares their work. Any other speaks for the tree that it finds.
   const prepares = context.task().plan.findIndex(({ kind }) => kind === 'agent') > index;
   const tree = prepares ? null : ((await files.current())?.tree ?? null);
+  await enterStep(context, check);
   const { exitCode, ending, output } = await (check.heavy ? withLease(context, check) : run(context, check));
+  await leaveStep(context, exitCode === 0 ? 'passed' : 'failed');
   await files.endWork();
 
   const feedback = { id: randomUUID(), from: 'skein' as const, text: checkFeedback(check, ending, output), images: [] };

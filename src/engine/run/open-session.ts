@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Backend, Session, SessionHost, SessionOptions } from '../../backends/backend.ts';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
+import { describeTerms } from '../../domain/sandbox-words.ts';
 import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
 import { isReadOnly, type AgentStep } from '../../domain/workflow.ts';
 import { findExecutable, notInstalled } from '../backend-catalog.ts';
@@ -52,7 +53,7 @@ export async function openSession(
   const lentFolder = join(launcher.pinnedFolder, '.lent');
   const readable = [lentFolder, ...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
   const session = driver.open({
-    cwd: context.files.workspace.path,
+    cwd: launcher.sandbox.folder,
     environment: { ...launcher.variablesFor(backend, accountShell), TMPDIR: launcher.tempFolder },
     launch: (args, variables, enginePorts) =>
       launcher.launch({
@@ -67,7 +68,11 @@ export async function openSession(
     resume: task.steps[index]?.session ?? null,
     model: step.model,
     effort: step.effort,
-    systemPrompt: systemPrompt(task, step, [skill && describeSkill(skill), settings.systemPrompt]),
+    systemPrompt: systemPrompt(task, step, [
+      skill && describeSkill(skill),
+      settings.systemPrompt,
+      confinement === 'sandboxed' ? describeTerms(launcher.sandbox.terms) : null,
+    ]),
     confinement,
     allowedTools: step.allowedTools,
     bashAllowlist: step.bashAllowlist,

@@ -24,6 +24,7 @@ export interface RunContext {
   readonly shell: Shell;
   readonly kit: ProjectKit;
   readonly settings: Settings;
+  /** Of the step that it has reached. */
   readonly confinement: Confinement;
   readonly files: TaskFiles;
   readonly launcher: TaskLauncher;
@@ -37,16 +38,15 @@ export interface RunContext {
 export async function openRunContext(core: Core, run: Run): Promise<RunContext> {
   const { tasks, secrets } = core;
   const task = (): TaskRecord => tasks.get(run.id);
-  const { worktree, sandbox: profile } = task();
+  const { worktree } = task();
   const project = core.projects.get(task().project);
   const folder = tasks.folder(run.id);
   const shell = secrets.shellOf(folder, project);
   const kit = project.kit(shell);
   const { settings } = kit;
-  const [files, repository, confinement, support] = await Promise.all([
+  const [files, repository, support] = await Promise.all([
     openTaskFiles(core, run.id, run.signal),
     project.repository(),
-    project.confinement(profile),
     findSandbox(),
   ]);
   const reader = new TurnReader();
@@ -54,6 +54,22 @@ export async function openRunContext(core: Core, run: Run): Promise<RunContext> 
     reader.read(event);
     run.activity = activityOf(event) ?? run.activity;
     tasks.record(run.id, event);
+    launcher.sandbox.denials.read(event);
+  });
+  const launcher: TaskLauncher = new TaskLauncher({
+    home: core.home,
+    run,
+    task,
+    settings,
+    project,
+    taskFolder: folder.path,
+    gitDirectory: repository?.commonDir ?? null,
+    scratchFolder: worktree === null ? project.scratchFolder : dirname(worktree),
+    variables: shell.variables,
+    accountHomes: () => core.accounts.outsideHomes(),
+    workspace: files.workspace,
+    support,
+    tell: (notice) => recorder.record(notice),
   });
   run.settings = settings;
   return {
@@ -64,23 +80,13 @@ export async function openRunContext(core: Core, run: Run): Promise<RunContext> 
     shell,
     kit,
     settings,
-    confinement,
+    get confinement() {
+      return launcher.sandbox.confinement;
+    },
     files,
     recorder,
     reader,
-    launcher: new TaskLauncher({
-      home: core.home,
-      run,
-      task,
-      settings,
-      projectRoot: project.record.root,
-      gitDirectory: repository?.commonDir ?? null,
-      scratchFolder: worktree === null ? project.scratchFolder : dirname(worktree),
-      variables: shell.variables,
-      accountHomes: () => core.accounts.outsideHomes(),
-      workspace: files.workspace,
-      sandbox: confinement === 'sandboxed' && support.works ? support : null,
-    }),
+    launcher,
     task,
     change: (...changes) => tasks.change(run.id, ...changes),
     notice: (level, text) => recorder.record({ type: 'notice', level, text }),

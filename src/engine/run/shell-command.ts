@@ -3,6 +3,7 @@ import { formatDuration } from '../../kit/text/duration.ts';
 import { describeExit, type Environment } from '../../system/child.ts';
 import { fairShare } from '../../system/fair-share.ts';
 import type { RunContext } from './run-context.ts';
+import type { TaskCommand } from './task-launcher.ts';
 
 /**
  * Node's pipes are sockets, which `> /dev/stderr` cannot open, so the command writes both streams to a real pipe. Its
@@ -15,7 +16,7 @@ exec 3>&-
 for _ in {1..200}; do kill -0 $reader 2>/dev/null || break; sleep 0.005; done
 exit $code`;
 
-export interface ShellCommand {
+export interface ShellCommand extends Pick<TaskCommand, 'fetches' | 'outside'> {
   id: string;
   name: string;
   command: string;
@@ -35,14 +36,17 @@ export interface CommandResult {
 /** Runs a command that the user wrote, in the task's folder and sandbox, and streams its output to the log. */
 export async function runShellCommand(context: RunContext, wanted: ShellCommand): Promise<CommandResult> {
   const { run, recorder, launcher } = context;
-  const { name, command, timeoutMs, variables } = wanted;
-  if (context.confinement !== 'sandboxed') markUnconfined(context);
+  const { name, command, timeoutMs, variables, fetches } = wanted;
+  const outside = wanted.outside ?? (!fetches && launcher.sandbox.runsOutside(command));
   const id = randomUUID();
   const child = launcher.launch({
     argv: ['bash', '-c', THROUGH_A_PIPE, 'skein', command],
     stepId: wanted.id,
     variables,
+    fetches,
+    outside,
   });
+  if (outside || context.confinement !== 'sandboxed') markUnconfined(context);
   recorder.record({ type: 'check', id, name, command });
   child.stdin.end();
 

@@ -1,114 +1,93 @@
 import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Backend } from '../../backends/backend.ts';
-import type { SandboxProfile, TaskRecord } from '../../domain/task.ts';
-import type { Settings } from '../../kit/settings/table.ts';
 import type { Environment } from '../../system/child.ts';
 import { pickVariables } from '../../system/environment.ts';
 import { launch, type LaunchedChild } from '../../system/launcher.ts';
-import { LEASE_FOLDER_VARIABLE, leaseFiles } from '../../system/lease.ts';
-import { accessAt } from '../../system/sandbox-policy.ts';
-import type { StateFolder } from '../../system/state-folder.ts';
+import { LEASE_FOLDER_VARIABLE } from '../../system/lease.ts';
 import { isPassedTo } from '../backend-catalog.ts';
-import type { SandboxSupport } from '../sandbox/find-sandbox.ts';
-import { cacheVariables, workspaceProfile } from '../sandbox/workspace-profile.ts';
-import type { Workspace } from '../workspace/workspace.ts';
-import type { Run } from './run.ts';
+import { grantedVariables } from '../sandbox/credentials.ts';
+import type { Occupant } from '../sandbox/enclosure.ts';
+import { StepSandbox, type StepSandboxParts, type Wishes } from '../sandbox/step-sandbox.ts';
 import { Rubbish } from '../workspace/rubbish.ts';
+import type { Run } from './run.ts';
 
-export interface LauncherParts {
-  home: StateFolder;
+export interface LauncherParts extends Omit<StepSandboxParts, 'tempFolder' | 'pinnedFolder'> {
   run: Run;
-  task(): TaskRecord;
-  projectRoot: string;
-  gitDirectory: string | null;
-  scratchFolder: string;
-  settings: Settings;
-  variables: Environment;
-  /** The config homes of named accounts that lie outside the state folder. */
-  accountHomes(): string[];
-  workspace: Workspace;
-  /** null runs commands as they are. */
-  sandbox: Extract<SandboxSupport, { works: true }> | null;
 }
 
-export interface TaskCommand {
+export interface TaskCommand extends Omit<Wishes, 'agent'> {
   argv: readonly string[];
   stepId: string;
   variables?: Environment;
   /** `shell` is the task's as the agent's account is to see it. */
   agent?: { backend: Backend; executable: string; shell?: Environment };
-  readOnly?: boolean;
-  readable?: readonly string[];
-  /** Applies if it is tighter than the step's own. */
-  profile?: SandboxProfile;
-  enginePorts?: readonly number[];
+  /** The user has let this one run with no sandbox. It applies only where a command may leave. */
+  outside?: boolean;
 }
 
-/** Starts a task's processes, agents and checks alike, with its variables and in its sandbox. */
+/** Starts a task's processes, agents and checks alike, with its variables and in the sandbox of its current step. */
 export class TaskLauncher {
-  readonly #parts: LauncherParts;
+  readonly sandbox: StepSandbox;
+  readonly scratchFolder: string;
   readonly tempFolder: string;
   /** Read-only to the task: for files that it may use but not change. */
   readonly pinnedFolder: string;
-  readonly #cacheFolder: string;
+  readonly #parts: LauncherParts;
 
   constructor(parts: LauncherParts) {
     this.#parts = parts;
+    this.scratchFolder = parts.scratchFolder;
     this.tempFolder = join(parts.scratchFolder, '.tmp', parts.run.id);
     this.pinnedFolder = `${this.tempFolder}-pinned`;
-    this.#cacheFolder = join(parts.scratchFolder, '.cache');
+    this.sandbox = new StepSandbox({ ...parts, tempFolder: this.tempFolder, pinnedFolder: this.pinnedFolder });
   }
 
   get handoffFile(): string {
     return join(this.tempFolder, 'handoff.md');
   }
 
-  variablesFor(backend: Backend | null, variables: Environment = this.#parts.variables): Environment {
-    const { settings } = this.#parts;
-    return pickVariables(variables, (name) => isPassedTo(backend, name, settings, variables));
+  variablesFor(
+    backend: Backend | null,
+    variables: Environment = this.#parts.variables,
+    occupant: Occupant = this.sandbox.occupant(),
+  ): Environment {
+    const { settings, project } = this.#parts;
+    const opened = grantedVariables(this.sandbox.enclosure.grants(occupant));
+    const ungranted = { ...settings, sandboxAllow: [] };
+    return {
+      // A task keeps only the variables that it could use when it was made, which was before any grant of its own.
+      ...pickVariables(project.shell.variables, (name) => opened.includes(name)),
+      ...pickVariables(variables, (name) => opened.includes(name) || isPassedTo(backend, name, ungranted, variables)),
+    };
   }
 
   makeFolders(): void {
-    for (const folder of [this.tempFolder, this.#cacheFolder]) mkdirSync(folder, { recursive: true, mode: 0o700 });
+    mkdirSync(this.tempFolder, { recursive: true, mode: 0o700 });
   }
 
   launch(command: TaskCommand): LaunchedChild {
-    const { run, workspace, sandbox } = this.#parts;
-    run.signal.throwIfAborted();
-    this.makeFolders();
-    const own = sandbox && workspace.sandboxRules({ readOnly: command.readOnly ?? false });
-    try {
-      const child = launch({
-        argv: command.argv,
-        cwd: workspace.path,
-        environment: this.#environment(command),
-        sandbox: own ? sandbox.create([...this.#profile(command), ...own.rules]) : undefined,
-      });
-      const forget = (): void => {
-        run.children.delete(child);
-        own?.release();
-      };
-      run.children.add(child);
-      child.exited.then(forget, forget);
-      return child;
-    } catch (error) {
-      own?.release();
-      throw error;
-    }
+    const { sandbox } = this;
+    sandbox.requireProfile(command.profile);
+    const occupant = this.#occupant(command);
+    const leaves = command.outside === true && sandbox.mayLeave();
+    return this.#start(command, leaves ? { ...occupant, profile: 'none' } : occupant, sandbox.folder);
+  }
+
+  /** For a question to an agent's CLI: confined with the network on, and away from the project's own config. */
+  launchAside(command: TaskCommand): LaunchedChild {
+    return this.#start(command, { ...this.#occupant(command), profile: 'workspace' }, this.tempFolder);
   }
 
   /** Whether a command of the current step could do this. `path` is absolute, with its links resolved. */
   mayTouch(path: string, access: 'read' | 'write', command: Pick<TaskCommand, 'readOnly' | 'readable'> = {}): boolean {
-    const own = this.#parts.workspace.sandboxRules({ readOnly: command.readOnly ?? false });
-    own.release();
-    const allowed = accessAt([...this.#profile({ ...command, argv: [], stepId: '' }), ...own.rules], path);
+    const allowed = this.sandbox.accessAt(path, command);
     return allowed === 'write' || allowed === access;
   }
 
-  /** Whether a command of the current step could connect to `host`, `host:port` or a URL. */
-  mayReach(_host: string): boolean {
-    return ['workspace', 'none'].includes(this.#parts.task().sandbox);
+  /** Whether a command of the current step could connect to `host`, `host:port` or a URL. A no shows as a denial. */
+  mayReach(host: string): boolean {
+    return this.sandbox.mayReach(host);
   }
 
   /** They may hold a million files, so they are only renamed here, and deleted at leisure. */
@@ -117,20 +96,46 @@ export class TaskLauncher {
     for (const folder of [this.tempFolder, this.pinnedFolder]) new Rubbish(scratchFolder).discard(folder, run.id);
   }
 
-  /** The homes of every account but the agent's own, its CLI's default login among them. */
-  #otherLogins(agent: TaskCommand['agent']): string[] {
-    const { variables } = this.#parts;
+  #occupant({ agent, ...wishes }: TaskCommand): Occupant {
     const cli = agent?.backend.cli;
-    const own = cli?.configHome(agent?.shell ?? variables);
-    return [...this.#parts.accountHomes(), ...(cli ? [cli.configHome(variables)] : [])].filter((home) => home !== own);
+    return this.sandbox.occupant({ ...wishes, agent: agent && cli ? { ...agent, cli } : undefined });
   }
 
-  #environment({ agent, stepId, variables }: TaskCommand): Environment {
-    const { home, settings, sandbox } = this.#parts;
+  #start(command: TaskCommand, occupant: Occupant, cwd: string): LaunchedChild {
+    const { run } = this.#parts;
+    const { support, enclosure } = this.sandbox;
+    run.signal.throwIfAborted();
+    this.makeFolders();
+    const confined = support.works && occupant.profile !== 'none' ? enclosure.enclose(support, occupant) : null;
+    try {
+      const child = launch({
+        argv: [...(confined?.prefix ?? []), ...command.argv],
+        cwd,
+        environment: {
+          ...this.variablesFor(command.agent?.backend ?? null, command.agent?.shell, occupant),
+          ...confined?.variables,
+          ...this.#ownVariables(command.stepId),
+          ...command.variables,
+        },
+        sandbox: confined?.sandbox,
+      });
+      const forget = (): void => {
+        run.children.delete(child);
+        confined?.release();
+      };
+      run.children.add(child);
+      child.exited.then(forget, forget);
+      return Object.assign(child, { reach: confined?.reach });
+    } catch (error) {
+      confined?.release();
+      throw error;
+    }
+  }
+
+  #ownVariables(stepId: string): Environment {
+    const { home, settings } = this.#parts;
     const { id, port, pullRequest } = this.#parts.task();
     return {
-      ...this.variablesFor(agent?.backend ?? null, agent?.shell),
-      ...(sandbox && { ...cacheVariables(this.#cacheFolder), SKEIN_SANDBOX: 'workspace' }),
       TMPDIR: this.tempFolder,
       TMP: this.tempFolder,
       TEMP: this.tempFolder,
@@ -144,21 +149,6 @@ export class TaskLauncher {
       XEZ_HANDOFF_FILE: this.handoffFile,
       XEZ_TODOS_FILE: '',
       ...(pullRequest !== null && { XEZ_PR_NUMBER: String(pullRequest) }),
-      ...variables,
     };
-  }
-
-  #profile({ agent, readable = [] }: TaskCommand): ReturnType<typeof workspaceProfile> {
-    const { home, settings, variables, scratchFolder, projectRoot, gitDirectory, workspace } = this.#parts;
-    const { worktree, folder } = this.#parts.task();
-    return workspaceProfile({
-      settings,
-      variables: agent?.shell ?? variables,
-      hidden: [home.path, `${home.path}-worktrees`, dirname(scratchFolder), ...this.#otherLogins(agent)],
-      readable: [projectRoot, folder, ...readable],
-      writable: [this.tempFolder, this.#cacheFolder, ...leaseFiles(home.leases, settings.heavyCheckSlots)],
-      inPlace: worktree === null ? { folder: workspace.path, gitDirectory } : null,
-      agent: agent?.backend.cli ? { cli: agent.backend.cli, executable: agent.executable } : null,
-    });
   }
 }

@@ -4,6 +4,7 @@ import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { firstLine } from '../../domain/naming.ts';
 import { describeAnswer } from '../../domain/prompts.ts';
 import { Question } from '../../domain/request.ts';
+import { MAX_GRANT_CHARACTERS } from '../../domain/sandbox.ts';
 import { Verdict, VERDICTS_BY_ROLE, type VerdictRole } from '../../domain/verdict.ts';
 import type { AgentStep } from '../../domain/workflow.ts';
 import { describeIssues } from '../../store/json-file.ts';
@@ -20,6 +21,7 @@ const FollowUp = z.object({
 });
 const NewTitle = z.object({ title: Text });
 const Commit = z.object({ message: Text });
+const Outside = z.object({ command: z.string().trim().min(1).max(MAX_GRANT_CHARACTERS), reason: z.string().max(1000) });
 const Nothing = z.object({});
 export const OwnVerdict = Verdict.omit({ role: true });
 
@@ -71,6 +73,13 @@ export function taskTools(context: RunContext, step: AgentStep, onMonitoring: ()
       onMonitoring();
       return 'End your turn now. You will be woken later.';
     }),
+    context.launcher.sandbox.mayLeave() &&
+      tool(
+        'run_outside',
+        'Ask the user to run outside the sandbox one shell command that the sandbox has stopped.',
+        Outside,
+        async (wish) => (await import('../sandbox/run-outside.ts')).runOutside(context, step, wish),
+      ),
     mayRetitle(context) &&
       tool('title', 'Give this task a title of a few words, if its own says little.', NewTitle, ({ title }) => {
         retitle(context, title);

@@ -29,8 +29,9 @@ export async function openWorkbench(
     userInstructions: join(context.core.home.path, 'AGENTS.md'),
     skills: async () => (await kit.skills()).skills,
     run({ argv, variables, profile }) {
-      const child = launcher.launch({ argv, variables, profile, stepId: step.id, readOnly, readable });
-      if (context.confinement !== 'sandboxed' || profile === 'none') markUnconfined(context);
+      const outside = profile === 'none' && context.settings.allowUnsafeExec && launcher.sandbox.mayLeave();
+      const child = launcher.launch({ argv, variables, profile, outside, stepId: step.id, readOnly, readable });
+      if (context.confinement !== 'sandboxed' || outside) markUnconfined(context);
       return child;
     },
     mayTouch: (path, access) => launcher.mayTouch(path, access, { readOnly, readable }),

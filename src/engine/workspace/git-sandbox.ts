@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { hasCode } from '../../domain/errors.ts';
 import { look, readPlainFile } from '../../git/plain-file.ts';
 import { displayPath, type RawPath } from '../../git/raw-path.ts';
-import type { PathRule } from '../../system/sandbox-policy.ts';
+import { rulesFor, type PathRule } from '../../system/sandbox-policy.ts';
 import { blockingParent, listFolder, makePrivateFolder } from './folders.ts';
 import { sharePackedRefs } from './packed-refs.ts';
 import type { TaskBranch } from './task-branch.ts';
@@ -32,31 +32,38 @@ export function grantWorktree(home: TaskHome, record: WorktreeRecord, branch: Ta
   for (const name of SHARED_REF_FOLDERS) linkOnce(join('..', REAL, 'refs', name), join(refs, name));
   for (const name of ['pack', 'info']) mkdirSync(inCommon('objects', name), { recursive: true });
   branch.keepFolder();
-  const standIn = makeStandIn(home, copiedPaths(record));
-
-  const shown = (access: 'read' | 'write', path: string, source: string = path): PathRule => ({ access, path, source });
   const submoduleGitDirs = record.submodules
     .map((path) => `${path}/.git`)
     .filter((path) => blockingParent(home.worktree, path) === undefined)
     .map((path) => join(home.worktree, displayPath(path)))
     .filter((path) => look(path)?.isDirectory());
-  const rules: PathRule[] = [
-    { access: 'write', path: home.worktree },
-    shown('write', commonDir, standIn),
-    shown('read', inCommon(REAL), commonDir),
-    shown('write', inCommon(REAL, relative(commonDir, branch.folder)), branch.folder),
-    shown('write', inCommon('refs'), refs),
-    shown('write', inCommon('logs'), logs),
-    shown('write', inCommon('objects')),
-    shown('write', home.gitDir),
-    ...(look(inCommon('lfs')) ? [shown('write', inCommon('lfs'))] : []),
-    ...[
+  const own = [
+    ...rulesFor('write', [home.worktree, inCommon('objects'), home.gitDir]),
+    ...rulesFor('write', look(inCommon('lfs')) ? [inCommon('lfs')] : []),
+    ...rulesFor('read', [
       join(home.worktree, '.git'),
       inCommon('objects', 'pack'),
       inCommon('objects', 'info'),
       ...['commondir', 'gitdir', 'config.worktree'].map((name) => join(home.gitDir, name)),
       ...submoduleGitDirs,
-    ].map((path): PathRule => ({ access: 'read', path })),
+    ]),
+  ];
+  // Seatbelt has no mounts, but it can let one name be made in a folder that is otherwise closed.
+  if (process.platform === 'darwin') {
+    const log = inCommon('logs', relative(commonDir, branch.folder));
+    mkdirSync(log, { recursive: true });
+    const rules = [...rulesFor('read', [commonDir]), ...rulesFor('write', [branch.folder, log]), ...own];
+    return { rules: [...rules, { access: 'write', path: inCommon('packed-refs.lock') }], release() {} };
+  }
+
+  const standIn = makeStandIn(home, copiedPaths(record));
+  const rules: PathRule[] = [
+    { access: 'write', path: commonDir, source: standIn },
+    { access: 'read', path: inCommon(REAL), source: commonDir },
+    { access: 'write', path: inCommon(REAL, relative(commonDir, branch.folder)), source: branch.folder },
+    { access: 'write', path: inCommon('refs'), source: refs },
+    { access: 'write', path: inCommon('logs'), source: logs },
+    ...own,
   ];
   const stopSharing = sharePackedRefs(standIn, { outside: commonDir, inside: REAL });
   const release = (): void => {

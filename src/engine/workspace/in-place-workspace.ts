@@ -11,7 +11,7 @@ import { BRANCH_PREFIX, gitDirOf, updateRefs } from '../../git/refs.ts';
 import { readHead, type Head } from '../../git/repository.ts';
 import { countTreeChanges, diffTrees, type TreePair } from '../../git/tree-diff.ts';
 import { buildTree, listChanges, listTree, stageSide, type TreeChange } from '../../git/trees.ts';
-import type { PathRule } from '../../system/sandbox-policy.ts';
+import { rulesFor } from '../../system/sandbox-policy.ts';
 import { blockingParent } from './folders.ts';
 import { findObstacles } from './obstacles.ts';
 import { ShadowIndex } from './shadow-index.ts';
@@ -34,10 +34,8 @@ export class InPlaceWorkspace implements Workspace {
     this.#home = home;
   }
 
-  sandboxRules({ readOnly }: { readOnly: boolean }): SandboxGrant {
-    const gitPaths = new Set([join(this.path, '.git'), this.#home.repository.commonDir]);
-    const rules = [...gitPaths].map((path): PathRule => ({ access: 'read', path }));
-    return { rules: [{ access: readOnly ? 'read' : 'write', path: this.path }, ...rules], release() {} };
+  sandboxRules(options: { readOnly: boolean }): SandboxGrant {
+    return inPlaceRules(this.path, this.#home.repository.commonDir, options);
   }
 
   snapshot(name: string): Promise<Snapshot> {
@@ -169,6 +167,14 @@ export class InPlaceWorkspace implements Workspace {
     const [from, to] = await Promise.all([build('before'), build('after')]);
     return { from, to };
   }
+}
+
+export function inPlaceRules(path: string, commonDir: string, { readOnly }: { readOnly: boolean }): SandboxGrant {
+  const rules = [
+    ...rulesFor(readOnly ? 'read' : 'write', [path]),
+    ...rulesFor('read', [join(path, '.git'), commonDir]),
+  ];
+  return { rules, release() {} };
 }
 
 function refuseToLose(paths: readonly RawPath[]): void {

@@ -21,8 +21,9 @@ export class Layer {
   /** `name` is what the user called the setting. */
   add(key: SettingKey, raw: unknown, place: Place, name: string = key): void {
     const parsed = SETTINGS[key].type.schema.safeParse(raw);
-    if (parsed.success) this.entries.push({ ...place, key, value: parsed.data });
-    else this.reject(key, place, mismatchMessage(name, SETTINGS[key].type, raw));
+    if (!parsed.success) this.reject(key, place, mismatchMessage(name, SETTINGS[key].type, raw));
+    const value = parsed.success || typeof raw !== 'string' ? parsed.data : SETTINGS[key].meant?.(raw);
+    if (parsed.success || value !== undefined) this.entries.push({ ...place, key, value });
   }
 
   reject(key: SettingKey, place: Place, message: string): void {

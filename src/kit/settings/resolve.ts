@@ -2,8 +2,9 @@ import { join, resolve } from 'node:path';
 import type { Problem } from '../../domain/problem.ts';
 import type { Trust } from '../../domain/reports.ts';
 import { userFolder, type Variables } from '../folders.ts';
+import { findLooseningWorkflows } from '../workflows/step-profiles.ts';
 import { readCezarFile, readSkeinFile, readXezarFile } from './file-layers.ts';
-import { Layer, type Entry } from './layer.ts';
+import { Layer, type Entry, type Place } from './layer.ts';
 import type { Scope } from './setting.ts';
 import { flagOf, SETTING_KEYS, SETTINGS, variableOf, type SettingKey, type Settings } from './table.ts';
 import { NOTHING_TO_TRUST, weighTrust } from './trust.ts';
@@ -31,16 +32,20 @@ export function settingsFile(scope: Scope, { home, root }: { home: string; root:
 /** Reads the files anew at each call, so that an edit applies to the next task. It never throws on what a user wrote. */
 export function resolveSettings({ home, project, environment, flags = {} }: SettingsContext): ResolvedSettings {
   const userHome = userFolder(environment);
-  const fromProject = project && readProject(project, home, environment);
   const cezarFile = environment.CEZAR_CONFIG || join(userHome, '.cezar', 'config.json');
-  const layers = [
+  const usersOwn = [
     readCezarFile(resolve(project?.root ?? '', cezarFile)),
     readXezarFile(join(environment.XEZ_HOME || join(userHome, '.xezar'), 'config.json'), 'user'),
     readSkeinFile(settingsFile('user', { home, root: '' }), 'user'),
-    ...(fromProject ? [fromProject] : []),
-    readEnvironment(environment),
-    readFlags(flags),
   ];
+  const fromProject =
+    project &&
+    readProject(
+      project,
+      { home, environment },
+      usersOwn.flatMap((layer) => layer.entries),
+    );
+  const layers = [...usersOwn, ...(fromProject ? [fromProject] : []), readEnvironment(environment), readFlags(flags)];
 
   const values = byKey((key) => SETTINGS[key].default);
   const sources = byKey(() => 'default');
@@ -61,8 +66,8 @@ function byKey<Value>(valueOf: (key: SettingKey) => Value): Record<SettingKey, V
 
 function readProject(
   project: NonNullable<SettingsContext['project']>,
-  home: string,
-  environment: Variables,
+  { home, environment }: Pick<SettingsContext, 'home' | 'environment'>,
+  usersOwn: readonly Entry[],
 ): { entries: Entry[]; problems: Problem[]; trust: Trust } {
   const ownFile = settingsFile('project', { home, root: project.root });
   // A project at the user's home folder would otherwise meet the user's own files as its own.
@@ -75,19 +80,33 @@ function readProject(
         readSkeinFile(ownFile, 'project'),
       ];
   const entries = files.flatMap((layer) => layer.entries);
-  const loosening = entries.filter(({ key, value }) => SETTINGS[key].loosens?.(value));
-  const { trust, problems } = weighTrust(project, loosening);
+  const loosening = entries.filter(({ key, value }) => SETTINGS[key].loosens?.(value, valueIn(usersOwn, key)));
+  const profile = valueIn([...usersOwn, ...entries], 'sandbox') as Settings['sandbox'];
+  const workflows = findLooseningWorkflows(project.root, profile);
+  const { trust, problems } = weighTrust(project, loosening, workflows);
   const withheld = trust.trusted ? [] : loosening;
-  const warnings = withheld.map(({ key, source, line }): Problem => ({
-    source,
-    line,
-    severity: 'warning',
-    message: `This value of ${key} loosens safety, so it applies only after \`skein trust\`.`,
-  }));
+  const warnings = [
+    ...withheld.map(({ key, source, line }) => needsTrust(`This value of ${key}`, { source, line })),
+    ...(trust.trusted ? [] : workflows).map((path) =>
+      needsTrust("A step's sandbox", { source: join(project.root, path), line: null }),
+    ),
+  ];
   return {
     entries: entries.filter((entry) => !withheld.includes(entry)),
     problems: [...files.flatMap((layer) => layer.problems), ...problems, ...warnings],
     trust,
+  };
+}
+
+function valueIn(entries: readonly Entry[], key: SettingKey): unknown {
+  return entries.findLast((entry) => entry.key === key)?.value ?? SETTINGS[key].default;
+}
+
+function needsTrust(what: string, place: Place): Problem {
+  return {
+    ...place,
+    severity: 'warning',
+    message: `${what} loosens safety, so it applies only after \`skein trust\`.`,
   };
 }
 

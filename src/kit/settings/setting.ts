@@ -25,8 +25,10 @@ export interface Setting<Value> {
   merge?(lower: NoInfer<Value>, higher: NoInfer<Value>): NoInfer<Value>;
   /** Marks a safety setting: when a layer's word on it cannot be read, it takes this value, not a lower layer's. */
   safest?: NoInfer<Value>;
-  /** Whether a project must be trusted to set this value. */
-  loosens?(value: NoInfer<Value>): boolean;
+  /** A value stricter than that, which a misspelt word was evidently meant to be. */
+  meant?(typed: string): NoInfer<Value> | undefined;
+  /** Whether a project must be trusted to set this value, over what the user's own files say. */
+  loosens?(value: NoInfer<Value>, usersOwn: NoInfer<Value>): boolean;
 }
 
 export function setting<Value>(row: Setting<Value>): Setting<Value> {

@@ -1,11 +1,11 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { SandboxProfile } from '../../domain/task.ts';
 import { BACKEND_NAME, backendName } from '../backend-names.ts';
 import { ACP_AGENTS } from './acp-agents.ts';
 import { BACKEND_PROGRAMS } from './backend-programs.ts';
 import { NATIVE_AGENT_SETTINGS } from './native-agent.ts';
 import { NATIVE_TOOL_SETTINGS } from './native-tools.ts';
 import { LANDING_SETTINGS } from './landing-settings.ts';
+import { SANDBOX_SETTINGS } from './sandbox-settings.ts';
 import { setting, type Setting } from './setting.ts';
 import * as is from '../text/value-types.ts';
 import { ACCOUNT_SETTINGS } from './account-settings.ts';
@@ -184,22 +184,7 @@ const TABLE = {
     help: 'Let agents retitle a task.',
     xezar: { project: { path: 'liveTitleUpdates' }, variables: ['XEZ_AUTONAME', 'XEZ_TITLE_UPDATES'] },
   }),
-  sandbox: setting({
-    type: is.oneOf(SandboxProfile.options),
-    default: 'workspace',
-    scope: 'project',
-    help: 'How agents and checks are confined.',
-    safest: 'workspace',
-    loosens: (profile) => profile === 'none',
-  }),
-  sandboxAllow: setting({
-    type: is.namesOrPaths(['github', 'ssh', 'docker']),
-    default: [],
-    scope: 'project',
-    help: 'Credentials, sockets and paths that the sandbox opens up.',
-    safest: [],
-    loosens: isNotEmpty,
-  }),
+  ...SANDBOX_SETTINGS,
   envPassthrough: setting({
     type: is.variableNames,
     default: [],

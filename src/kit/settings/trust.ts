@@ -23,6 +23,7 @@ export const NOTHING_TO_TRUST: Trust = { digest: null, trusted: true, loosening:
 export function weighTrust(
   project: { root: string; trustedDigest: string | null },
   looseningEntries: readonly Entry[],
+  looseningWorkflows: readonly string[],
 ): { trust: Trust; problems: Problem[] } {
   const loosening: Trust['loosening'] = looseningEntries.map(({ key, value, source }) => ({
     key,
@@ -31,7 +32,8 @@ export function weighTrust(
   }));
   const contents = new Map(loosening.map(({ key, value }) => [key, value]));
   const problems: Problem[] = [];
-  for (const [path, purpose] of Object.entries(PROGRAM_FILES)) {
+  const workflows = looseningWorkflows.map((path) => [path, 'a step with a looser sandbox profile'] as const);
+  for (const [path, purpose] of [...Object.entries(PROGRAM_FILES), ...workflows]) {
     const file = join(project.root, path);
     try {
       const bytes = readUserBytes(file);

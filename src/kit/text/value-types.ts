@@ -85,6 +85,10 @@ export function namesOrPaths(names: readonly string[]): ValueType<string[]> {
   };
 }
 
+export function wordsWhere(isValid: (word: string) => boolean, expected: string): ValueType<string[]> {
+  return { expected, schema: orText(z.array(filled.refine(isValid)), commaSeparated) };
+}
+
 /** In a variable or flag, it is written `key=value,key=value`. */
 export function mapOf(keys: RegExp, expected: string, maxCharacters = 200): ValueType<Record<string, string>> {
   const pairs = (list: string): unknown =>

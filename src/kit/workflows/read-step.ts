@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { SandboxProfile } from '../../domain/sandbox.ts';
 import { VerdictRole } from '../../domain/verdict.ts';
-import { CheckStep, type AgentStep, type Step } from '../../domain/workflow.ts';
+import { CheckStep, isReadOnly, type AgentStep, type Step } from '../../domain/workflow.ts';
 import { backendName } from '../backend-names.ts';
 import { didYouMean, quoted } from '../text/suggest.ts';
 import * as is from '../text/value-types.ts';
@@ -32,6 +33,7 @@ export const STEP_KEYS = [
   ...AGENT_KEYS_REFUSED_ON_CHECKS,
   ...CHECK_KEYS,
   'timeout',
+  'sandbox',
 ] as const;
 
 type StepFields = Fields<(typeof STEP_KEYS)[number]>;
@@ -63,7 +65,11 @@ export function readStep(fields: StepFields, earlierIds: readonly string[]): Ste
     );
   }
   const step = isCheck ? readCheck(fields, id, name, earlierIds) : readAgentStep(fields, plainStep(id, name));
-  return timeoutMs === undefined ? step : { ...step, timeoutMs };
+  const sandbox = fields.optional('sandbox', is.oneOf(SandboxProfile.options));
+  if (step.kind === 'agent' && isReadOnly(step) && sandbox && !['readonly', 'isolated'].includes(sandbox)) {
+    fields.warn('sandbox', 'A step with neither Edit nor Write runs readonly, whatever it names.');
+  }
+  return { ...step, ...(timeoutMs !== undefined && { timeoutMs }), ...(sandbox && { sandbox }) };
 }
 
 function readAgentStep(fields: StepFields, plain: AgentStep): AgentStep {

@@ -1,6 +1,7 @@
-import { Bot, Cpu, Flag, Folder, Gauge, GitBranch, SlidersHorizontal, Workflow } from 'lucide-react';
+import { Bot, Cpu, Flag, Folder, Gauge, GitBranch, Shield, SlidersHorizontal, Workflow } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { BackendStatus, ProjectDetail } from '../../domain/reports.ts';
+import type { SandboxProfile } from '../../domain/sandbox.ts';
 import { useCall } from '../data/use-call.ts';
 import { Button, Picker, Toggle, type Choice } from '../ui/controls.tsx';
 import { pickProject, type Setup } from './use-setup.ts';
@@ -9,6 +10,13 @@ const PRIORITIES: Choice[] = [
   { value: '10', label: 'High priority' },
   { value: '0', label: 'Normal priority' },
   { value: '-10', label: 'Low priority' },
+];
+const PROFILES: Array<Choice & { value: SandboxProfile }> = [
+  { value: 'readonly', label: 'Read-only' },
+  { value: 'isolated', label: 'Isolated copy' },
+  { value: 'offline', label: 'Offline' },
+  { value: 'workspace', label: 'Workspace sandbox' },
+  { value: 'none', label: 'No sandbox' },
 ];
 const BACKEND_STATES: Record<BackendStatus['state'], string> = {
   ready: '',
@@ -64,6 +72,19 @@ export function Options({ setup }: { setup: Setup }): ReactNode {
       )}
       {(unfolded || choices.model || choices.effort) && <ModelOptions setup={setup} />}
       {project?.git && <GitOptions setup={setup} project={project} unfolded={unfolded} />}
+      {project && (unfolded || choices.sandbox) && (
+        <Picker
+          label="Sandbox"
+          icon={Shield}
+          value={choices.sandbox ?? project.defaults.sandbox}
+          choices={PROFILES}
+          onPick={(picked) =>
+            choose({
+              sandbox: PROFILES.find(({ value }) => value === picked && value !== project.defaults.sandbox)?.value,
+            })
+          }
+        />
+      )}
       {(unfolded || choices.priority !== undefined) && (
         <Picker
           label="Priority"

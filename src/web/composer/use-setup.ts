@@ -9,7 +9,7 @@ import { useCall } from '../data/use-call.ts';
 /** What the user has picked. Whatever is missing is left to the project's settings. */
 export type Choices = Pick<
   NewTask,
-  'workflow' | 'backend' | 'model' | 'effort' | 'base' | 'worktree' | 'withChanges' | 'priority'
+  'workflow' | 'backend' | 'model' | 'effort' | 'base' | 'worktree' | 'withChanges' | 'priority' | 'sandbox'
 >;
 
 const useChoices = create<{ byProject: Record<string, Choices> }>()(

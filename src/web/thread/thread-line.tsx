@@ -19,6 +19,7 @@ import { Spinner } from '../ui/mark.tsx';
 import { Call } from './call.tsx';
 import { AnsweredAsk, Plan, VerdictCard } from './cards.tsx';
 import { useThreadActions } from './context.ts';
+import { Denial } from './denial.tsx';
 import { Fold } from './fold.tsx';
 import type { Line } from './lines.ts';
 import { Output, TaskImage } from './output.tsx';
@@ -74,6 +75,7 @@ function contentOf(line: Line): ReactNode {
     case 'verdict':
       return <VerdictCard {...item.verdict} />;
     case 'notice':
+      if (item.remedies) return <Denial text={item.text} remedies={item.remedies} />;
       if (item.level === 'info') return <p className="faint verbatim">{item.text}</p>;
       return <Callout tone={item.level === 'error' ? 'bad' : 'warn'}>{item.text}</Callout>;
     case 'step':

@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { granted, SERVICES, type Grant, type Service } from '../../domain/sandbox.ts';
+import { userFolder } from '../../kit/folders.ts';
+import type { Settings } from '../../kit/settings/table.ts';
+import type { Environment } from '../../system/child.ts';
+import { isWithin } from '../../system/paths.ts';
+import { rulesFor, type PathRule } from '../../system/sandbox-policy.ts';
+import { REGISTRY_VARIABLES, registryHosts, registryLogins } from './registries.ts';
+
+/** What comes with a service. */
+interface Opening {
+  /** In the user's home folder. */
+  stores: (home: string) => string[];
+  variables: string[];
+  sockets?: (variables: Environment) => Array<string | undefined>;
+  hosts?: (variables: Environment) => string[];
+}
+
+const OPENINGS: Record<Service, Opening> = {
+  github: {
+    stores: () => ['.config/gh', '.git-credentials', '.config/git/credentials'],
+    variables: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GH_HOST'],
+    hosts: ({ GH_HOST }) => ['github.com', 'api.github.com', ...(GH_HOST ? [GH_HOST] : [])],
+  },
+  ssh: { stores: () => ['.ssh'], variables: ['SSH_AUTH_SOCK'], sockets: (variables) => [variables.SSH_AUTH_SOCK] },
+  docker: {
+    stores: () => ['.docker'],
+    variables: ['DOCKER_HOST', 'DOCKER_CONTEXT'],
+    sockets: (variables) => [variables.DOCKER_HOST?.replace('unix://', '') ?? '/var/run/docker.sock'],
+  },
+  registries: { stores: registryLogins, variables: REGISTRY_VARIABLES, hosts: registryHosts },
+};
+
+/** Hidden until the user names the path itself. */
+const OTHER_STORES = [
+  ['.aws', '.azure', '.config/gcloud', '.kube', '.terraform.d', '.vault-token', '.config/op', '.config/glab-cli'],
+  ['.gnupg', '.netrc', '.pgpass', '.my.cnf', '.password-store', '.local/share/keyrings', '.cache/git/credential'],
+  ['.git-credential-cache', '.bash_history', '.zsh_history', '.local/share/fish', '.skein', '.xezar', '.cezar'],
+  ['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware', '.config/microsoft-edge'],
+  process.platform === 'darwin'
+    ? ['Cookies', 'Application Support/Google/Chrome', 'Application Support/Firefox'].map((name) => `Library/${name}`)
+    : [],
+].flat();
+
+/** The settings' openings, in the form of those that the user grants one by one. */
+export function grantsInSettings({ sandboxAllow }: Settings): Grant[] {
+  return sandboxAllow.map((value) => ({ kind: isAbsolute(value) ? 'write' : 'service', value }));
+}
+
+function openingsOf(grants: readonly Grant[]): Opening[] {
+  return SERVICES.filter((name) => granted(grants, 'service').includes(name)).map((name) => OPENINGS[name]);
+}
+
+export function grantedVariables(grants: readonly Grant[]): string[] {
+  return openingsOf(grants).flatMap(({ variables }) => variables);
+}
+
+export function grantedHosts(grants: readonly Grant[], variables: Environment): string[] {
+  return [...granted(grants, 'host'), ...openingsOf(grants).flatMap(({ hosts }) => hosts?.(variables) ?? [])];
+}
+
+/** Each well-known credential store that these grants leave hidden, and the grant that would show it. */
+export function hiddenStores(grants: readonly Grant[], variables: Environment): Array<{ path: string; key: Grant }> {
+  const home = userFolder(variables);
+  const ofServices = SERVICES.filter((name) => !granted(grants, 'service').includes(name)).flatMap((value) =>
+    OPENINGS[value].stores(home).map((name) => ({ path: join(home, name), key: { kind: 'service', value } as const })),
+  );
+  const others = OTHER_STORES.map((name) => join(home, name)).map((path) => ({
+    path,
+    key: { kind: 'read', value: path } as const,
+  }));
+  const named = [...granted(grants, 'read'), ...granted(grants, 'write')];
+  return [...ofServices, ...others].filter(({ path }) => !named.includes(path));
+}
+
+/** Hides the credential stores and the machine's `sockets`, but for what is granted. */
+export function credentialRules(
+  grants: readonly Grant[],
+  variables: Environment,
+  { readOnly, sockets }: { readOnly: boolean; sockets: readonly string[] },
+): PathRule[] {
+  const home = userFolder(variables);
+  const openings = openingsOf(grants);
+  const opened = openings.flatMap((opening) => opening.sockets?.(variables) ?? []).filter((path) => path !== undefined);
+  const writable = granted(grants, 'write').filter((path) => existsSync(path));
+  const readable = [...opened.filter((path) => isAbsolute(path)), ...granted(grants, 'read')];
+  const shown = [
+    ...readable,
+    ...writable,
+    ...openings.flatMap(({ stores }) => stores(home).map((name) => join(home, name))),
+  ];
+  const isWithheld = (socket: string): boolean => !shown.some((path) => isWithin(path, socket));
+  return [
+    ...rulesFor('hide', [...hiddenStores(grants, variables).map(({ path }) => path), ...sockets.filter(isWithheld)]),
+    ...rulesFor('read', readable),
+    ...rulesFor(readOnly ? 'read' : 'write', writable),
+  ];
+}
