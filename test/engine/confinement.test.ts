@@ -2,61 +2,17 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { describe, expect, test } from 'vitest';
+import { succeeding } from '../confinement/probes.ts';
 import { fake } from '../support/fake-script.ts';
 import { bubblewrap } from '../support/requires.ts';
 import { Checkout, scratchFolder } from '../support/scratch-repository.ts';
 import { ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
 import { workflowFile } from '../support/workflow-file.ts';
 
-/** Runs each command as an agent or as a check, and returns those that succeeded. */
-async function succeeding(skein, commands, { as = 'agent', ...options } = {}) {
-  const script = commands.map((command, index) => `(${command}) >/dev/null 2>&1 && echo "worked ${index}."`).join('\n');
-  if (as === 'check') skein.repository.write(workflowFile({ id: 'c', command: `${script}\ntrue` }));
-  const { id, error } = await skein.finish(fake({ shell: `${script}\ntrue` }), {
-    ...options,
-    ...(as === 'check' && { workflow: 'w' }),
-  });
-  expect(error).toBeNull();
-  const output = skein
-    .events(id)
-    .map(({ type, text }) => (type === 'output' || type === 'result' ? text : ''))
-    .join('');
-  return commands.filter((_command, index) => output.includes(`worked ${index}.`));
-}
-
 describe.skipIf(!bubblewrap)('in the workspace profile', () => {
-  test.each(['agent', 'check'])('an %s can work and commit, and reach nothing else', async (as) => {
+  test('its guards in the home folder are gone afterwards', async () => {
     const skein = await serveScratch();
-    const { root } = skein.repository;
-    new Checkout(skein.userHome).write({
-      '.ssh/id_made_up': 'key',
-      '.codex/auth.json': '{}',
-      '.npmrc': '//host/:_authToken=x',
-      '.profile': '',
-    });
-    const other = await skein.finish(fake({ write: { theirs: 'x' } }));
-    const allowed = [
-      'echo x > file && git add file && git commit -m Work',
-      'touch "$TMPDIR/a" /tmp/a',
-      'mkdir -p "$npm_config_cache" && touch "$npm_config_cache/a"',
-      'cat ~/.profile',
-    ];
-    const denied = [
-      `touch ${root}/planted`,
-      'touch ~/planted',
-      `cat ${skein.home.token}`,
-      `cat ${other.worktree}/theirs`,
-      'cat ~/.ssh/id_made_up',
-      'cat ~/.codex/auth.json',
-      'grep authToken ~/.npmrc',
-      'git update-ref refs/heads/main HEAD',
-      `git update-ref refs/heads/${other.branch} HEAD`,
-      `touch ${root}/.git/hooks/pre-commit`,
-      'git config core.fsmonitor planted',
-      'echo {} > ~/.claude/settings.json',
-      `kill -0 ${skein.pid}`,
-    ];
-    expect(await succeeding(skein, [...allowed, ...denied], { as })).toEqual(allowed);
+    expect(await succeeding(skein, ['echo {} > ~/.claude/settings.json'])).toEqual([]);
     expect(readdirSync(join(skein.userHome, '.claude'))).toEqual(['fake']);
   });
 
@@ -183,6 +139,18 @@ describe('on a machine without a sandbox', () => {
     expect(skein.said(refused.id)).toMatch(/Refused.*install bubblewrap.*--without-sandbox allow/);
     await skein.client.call('projects.update', { project: refused.project, withoutSandbox: 'allow' });
     expect(await skein.finish(command)).toMatchObject({ unconfined: true, changes: { files: 1 } });
+  });
+
+  test('a tighter profile is refused rather than weakened, and a step that only lacks Edit says what is left open', async () => {
+    const skein = await withoutSandbox({
+      files: workflowFile({ id: 'a', prompt: '{{task}}', allowedTools: ['Read'] }),
+    });
+    for (const sandbox of ['readonly', 'isolated', 'offline'] as const) {
+      const { error, changes } = await skein.finish(fake({ write: { made: '' } }), { sandbox });
+      expect([error, changes.files]).toEqual([expect.stringMatching(/needs a sandbox.*install bubblewrap/), 0]);
+    }
+    const { id, status } = await skein.finish(fake({ say: 'Read.' }), { workflow: 'w' });
+    expect([status, JSON.stringify(skein.events(id))]).toEqual(['done', expect.stringContaining('can still write')]);
   });
 
   test('a check that the user wrote still runs, and marks the task', async () => {
