@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, globSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { SessionOptions } from '../../src/backends/backend.ts';
@@ -80,12 +80,16 @@ describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
     "leaves the user's config as it was, even unconfined (trusted: %s)",
     async (runProjectConfig) => {
       const rig = await rigFor(setup);
-      const configHome = backend.cli!.configHome(rig.environment).slice(rig.home.root.length);
-      const settings = () =>
-        backend
-          .cli!.protectedInHome.filter(({ placeholder }) => placeholder !== undefined)
-          .map(({ path }) => join(configHome, path))
-          .map((name) => existsSync(rig.home.path(name)) && rig.home.read(name));
+      const { configHome, protectedInHome } = backend.cli!;
+      const guarded = protectedInHome.map((entry) => ({
+        ...entry,
+        path: join(configHome(rig.environment), entry.path),
+      }));
+      const files = [
+        ...guarded.filter(({ placeholder }) => placeholder !== undefined).map(({ path }) => path),
+        ...globSync(guarded.map(({ path }) => join(path, '*.*'))),
+      ];
+      const settings = () => files.map((file) => existsSync(file) && readFileSync(file, 'utf8'));
       const before = settings();
       await rig
         .open({ confinement: 'unconfined', runProjectConfig, bashAllowlist: can.toolLimits ? ['touch'] : [] })

@@ -40,13 +40,15 @@ export const opencode: Backend = {
     configHome,
     statePaths: (environment) => [dataHome(environment), folder(environment, 'XDG_STATE_HOME', '.local/state')],
     modelHosts,
-    // All of the folder is settings and code. OpenCode fails if it can neither find nor write a .gitignore there.
+    // All of both folders is settings and code. OpenCode fails if it can neither find nor write a .gitignore there.
     protectedInHome: [{ path: '.gitignore', placeholder: '' }, { path: '.' }],
     protectedInCheckout: [
+      { path: '.opencode/.gitignore', placeholder: '' },
       { path: '.opencode' },
       ...['opencode.json', 'opencode.jsonc'].map((path) => ({ path, placeholder: '' })),
     ],
   },
-  ownsVariable: (name) => isProviderVariable(name) || (name.startsWith('OPENCODE_') && !NOT_FOR_A_TASK.test(name)),
+  ownsVariable: (name) =>
+    isProviderVariable(name) || (/^(?:OPENCODE_|XDG_STATE_HOME$)/.test(name) && !NOT_FOR_A_TASK.test(name)),
   load: async () => (await import('./driver.ts')).driver,
 };

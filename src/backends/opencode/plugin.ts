@@ -51,7 +51,8 @@ function createPlugin({ guarded, tools, servers, restored }: PluginSettings): ()
     async config(config: Config) {
       for (const name of Object.keys(config.mcp ?? {})) if (!servers.includes(name)) delete config.mcp?.[name];
       // Later rules win, so this overrules OpenCode's own caution and nothing that the user wrote.
-      config.permission = { external_directory: 'allow', doom_loop: 'allow', ...config.permission };
+      const unset = ['external_directory', 'doom_loop'].filter((name) => !(name in (config.permission ?? {})));
+      config.permission = { ...Object.fromEntries(unset.map((name) => [name, 'allow'])), ...config.permission };
       await askEngine('loaded', {});
     },
     async event({ event }: { event: { type: string } }) {

@@ -10,6 +10,7 @@ import { texts, wire } from '../common/wire.ts';
 import { restrictsTools } from '../tool-policy.ts';
 import { converse } from './conversation.ts';
 import { dialect } from './dialect.ts';
+import { supplyIgnoreFile } from './ignore-file.ts';
 import { pluginSource } from './plugin.ts';
 import { SERVE, Server } from './server.ts';
 
@@ -30,7 +31,7 @@ export async function prepare(options: SessionOptions): Promise<Protocol> {
     // Before it loads any plugin, it waits for a download into its config folders that ours does not need.
     npm_config_fetch_retries: '0',
   };
-  const servers = await projectServers(options);
+  const [servers] = await Promise.all([projectServers(options), runProjectConfig && supplyIgnoreFile(options.cwd)]);
   const changed = [...Object.keys(variables), 'OPENCODE_CONFIG_CONTENT'];
   const plugin = pluginSource({
     guarded: restrictsTools(options),

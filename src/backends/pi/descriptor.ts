@@ -24,7 +24,7 @@ export const pi: Backend = {
   cli: {
     command: 'pi',
     installCommand: 'npm install -g @earendil-works/pi-coding-agent',
-    loginCommand: 'pi auth login',
+    loginCommand: 'pi auth login <provider>',
     testedVersion: '1.11.0',
     resumeArguments: (id) => ['--session', id],
     configHome,
@@ -40,7 +40,9 @@ export const pi: Backend = {
       ...['settings.json', 'mcp.json', 'trust.json'].map((path) => ({ path, placeholder: '{}\n' })),
       // A key in it may be a command to run.
       { path: 'models.json', placeholder: '{ "providers": {} }\n' },
-      ...['AGENTS.md', 'APPEND_SYSTEM.md'].map((path) => ({ path, placeholder: '' })),
+      ...['SYSTEM.md', 'APPEND_SYSTEM.md'].map((path) => ({ path, placeholder: '' })),
+      // pi reads the first of these that is a file, so an empty one would hide the user's.
+      ...['AGENTS.override.md', 'AGENTS.md', 'AGENTS.MD', 'CLAUDE.md', 'CLAUDE.MD'].map((path) => ({ path })),
       ...['extensions', 'skills', 'prompts', 'npm', 'git', 'bin'].map((path) => ({ path })),
     ],
     protectedInCheckout: [{ path: '.pi' }],

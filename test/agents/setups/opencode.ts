@@ -17,7 +17,7 @@ const toMcp = (servers: McpServers) =>
   );
 
 /** What keeps OpenCode from downloading its plugin package into a config folder. */
-export const installedIn = (folder: string) => ({
+const installedIn = (folder: string) => ({
   [`${folder}/node_modules/.keep`]: '',
   [`${folder}/package-lock.json`]: JSON.stringify({
     packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } },
