@@ -34,12 +34,12 @@ export function define(program: Command, invocation: Invocation): void {
   });
 
   for (const [from, what] of IMPORTS) {
-    const { command, input } = accounts.declare(`import-${from}`, 'accounts.import', {
+    const importing = accounts.declare(`import-${from}`, 'accounts.import', {
       fixed: { from, ...(from === 'xezar' && { label: undefined }) },
       summary: what,
     });
-    command.action(async () => {
-      const { source, ...wanted } = await input();
+    importing.command.action(async () => {
+      const { source, ...wanted } = await importing.input();
       const imported = await invocation.call('accounts.import', { ...wanted, source: source && resolve(source) });
       report(imported, ({ added, notes }) =>
         say(...(added.length > 0 ? accountTable(added) : ['Nothing was added.']), ...notes.map(asLine)),

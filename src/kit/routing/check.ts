@@ -23,7 +23,9 @@ export function checkRouting(json: unknown, userNames: readonly string[]): Check
     return { routing: null, errors, warnings: [] };
   }
   const errors: string[] = [];
-  const demand: Demand = (holds, code, where, message) => void (holds || errors.push(`[${code}] ${where}: ${message}`));
+  const demand: Demand = (holds, code, where, message) => {
+    if (!holds) errors.push(`[${code}] ${where}: ${message}`);
+  };
   checkLogins(routing, userNames, demand);
   checkLanes(routing, demand);
   checkRules(routing, demand);

@@ -1,9 +1,9 @@
-import { Bot, Cpu, Flag, Folder, Gauge, GitBranch, Shield, SlidersHorizontal, Workflow } from 'lucide-react';
+import { Bot, Flag, Folder, GitBranch, Shield, SlidersHorizontal, Workflow } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { BackendStatus, ProjectDetail } from '../../domain/reports.ts';
 import type { SandboxProfile } from '../../domain/sandbox.ts';
-import { useCall } from '../data/use-call.ts';
-import { Button, Picker, Toggle, type Choice } from '../ui/controls.tsx';
+import { Button, named, Picker, Toggle, type Choice } from '../ui/controls.tsx';
+import { lazy } from '../ui/lazy.tsx';
 import { pickProject, type Setup } from './use-setup.ts';
 
 const PRIORITIES: Choice[] = [
@@ -25,9 +25,9 @@ const BACKEND_STATES: Record<BackendStatus['state'], string> = {
   broken: ' (not working)',
 };
 
-function named(names: readonly string[]): Choice[] {
-  return [...new Set(names)].map((name) => ({ value: name, label: name }));
-}
+const RouteOptions = lazy(() => import('./route-options.tsx').then((options) => options.RouteOptions), {
+  inline: true,
+});
 
 /** The rarer options stay folded, except those that differ from the default: nothing unusual is sent unseen. */
 export function Options({ setup }: { setup: Setup }): ReactNode {
@@ -67,10 +67,12 @@ export function Options({ setup }: { setup: Setup }): ReactNode {
             ...(backend ? [] : [{ value: '', label: 'No agent', disabled: true }]),
             ...backends.map(({ id, label, state }) => ({ value: id, label: label + BACKEND_STATES[state] })),
           ]}
-          onPick={(id) => choose({ backend: id, model: undefined, effort: undefined })}
+          onPick={(id) => choose({ backend: id, model: undefined, effort: undefined, account: undefined })}
         />
       )}
-      {(unfolded || choices.model || choices.effort) && <ModelOptions setup={setup} />}
+      {(unfolded || choices.model || choices.effort || choices.account || choices.budget) && (
+        <RouteOptions setup={setup} unfolded={unfolded} />
+      )}
       {project?.git && <GitOptions setup={setup} project={project} unfolded={unfolded} />}
       {project && (unfolded || choices.sandbox) && (
         <Picker
@@ -101,40 +103,6 @@ export function Options({ setup }: { setup: Setup }): ReactNode {
           iconOnly
           pressed={unfolded}
           onPress={() => unfold(!unfolded)}
-        />
-      )}
-    </>
-  );
-}
-
-/** Listing models can start the backend's program, so it waits until they are shown. */
-function ModelOptions({ setup: { projectId, backend, choices, choose } }: { setup: Setup }): ReactNode {
-  const input = backend?.state === 'ready' ? { project: projectId, backend: backend.id } : null;
-  const models = useCall('backends.models', input).data?.items ?? [];
-  const { model = '', effort = '' } = choices;
-  const current = models.find(({ id }) => id === model);
-  const efforts = [...(current?.efforts ?? models.flatMap((other) => other.efforts)), ...(effort ? [effort] : [])];
-
-  return (
-    <>
-      <Picker
-        label="Model"
-        icon={Cpu}
-        value={model}
-        choices={[
-          { value: '', label: 'Default model' },
-          ...models.map(({ id, label }) => ({ value: id, label })),
-          ...named(model && !current ? [model] : []),
-        ]}
-        onPick={(id) => choose({ model: id || undefined, effort: undefined })}
-      />
-      {efforts.length > 0 && (
-        <Picker
-          label="Effort"
-          icon={Gauge}
-          value={effort}
-          choices={[{ value: '', label: 'Default effort' }, ...named(efforts)]}
-          onPick={(level) => choose({ effort: level || undefined })}
         />
       )}
     </>

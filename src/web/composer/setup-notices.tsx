@@ -63,7 +63,7 @@ function BackendNotice({
         onPress={() => api.call('backends.list', { project: projectId, refresh: true }).then(reload)}
       />
       {demo && demo !== backend && (
-        <Button label="Try the demo" look="primary" onPress={() => choose({ backend: demo.id })} />
+        <Button label="Try the demo" look="primary" onPress={() => choose({ backend: demo.id, account: undefined })} />
       )}
     </>
   );

@@ -9,7 +9,17 @@ import { useCall } from '../data/use-call.ts';
 /** What the user has picked. Whatever is missing is left to the project's settings. */
 export type Choices = Pick<
   NewTask,
-  'workflow' | 'backend' | 'model' | 'effort' | 'base' | 'worktree' | 'withChanges' | 'priority' | 'sandbox'
+  | 'workflow'
+  | 'backend'
+  | 'model'
+  | 'effort'
+  | 'account'
+  | 'budget'
+  | 'base'
+  | 'worktree'
+  | 'withChanges'
+  | 'priority'
+  | 'sandbox'
 >;
 
 const useChoices = create<{ byProject: Record<string, Choices> }>()(

@@ -3,6 +3,7 @@ import { hasCode } from '../../domain/errors.ts';
 import { api, listenForSignIn, useAccess } from './api.ts';
 import { setOffline } from './connection.ts';
 import { unfollow, useFollowers } from './followers.ts';
+import { readShown } from './shown.ts';
 import { forgetTask, refreshTasks, streamedTasks } from './task-store.ts';
 
 const PRESENCE_MS = 60_000;
@@ -41,6 +42,7 @@ function open(): void {
     follow: Object.fromEntries([...followers].map(([id, follower]) => [id, follower.position()])),
     onOpen() {
       setOffline(false);
+      void readShown();
       void refreshTasks();
     },
     onOffline: () => setOffline(true),

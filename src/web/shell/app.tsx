@@ -17,6 +17,7 @@ const PRELOAD_AFTER_MS = 1000;
 
 const TaskPage = lazy(() => import('../task/task-page.tsx').then((page) => page.TaskPage));
 const WatchPage = lazy(() => import('../watch/watch-page.tsx').then((page) => page.WatchPage));
+const UsagePage = lazy(() => import('../usage/usage-page.tsx').then((page) => page.UsagePage));
 const StoragePage = lazy(() => import('../storage/storage-page.tsx').then((page) => page.StoragePage));
 
 /** At a task's address, its code and its thread are asked for together, before anything is drawn. */
@@ -49,6 +50,9 @@ export function App(): ReactNode {
             <Route path="/tasks/:id/:tab?">{({ id, tab }) => <TaskPage id={id} tab={tab} />}</Route>
             <Route path="/watch">
               <WatchPage />
+            </Route>
+            <Route path="/usage">
+              <UsagePage />
             </Route>
             <Route path="/storage">
               <StoragePage />

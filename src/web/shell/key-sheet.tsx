@@ -8,6 +8,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ['j k', 'Next, previous task'],
     ['h', 'Tasks'],
     ['w', 'Watch'],
+    ['u', 'Usage'],
     ['s', 'Storage'],
     ['Esc', 'Leave a text box'],
     ['Alt+Z', 'Undo'],

@@ -7,9 +7,11 @@ import { useConnection } from '../data/connection.ts';
 import icon from '../icon.svg';
 import { useGroups } from '../tasks/use-groups.ts';
 import { Badge, Button } from '../ui/controls.tsx';
+import { lazy } from '../ui/lazy.tsx';
 import { TabLink } from '../ui/tab-link.tsx';
-import { KeySheet } from './key-sheet.tsx';
 import { ThemeSwitch } from './theme.tsx';
+
+const KeySheet = lazy(() => import('./key-sheet.tsx').then((sheet) => sheet.KeySheet), { inline: true });
 
 function startNewTask(): void {
   navigate('/');
@@ -50,6 +52,9 @@ export function TopBar(): ReactNode {
                 {running}
               </Badge>
             ) : null}
+          </TabLink>
+          <TabLink href="/usage" shortcut="u" current={path === '/usage'}>
+            Usage
           </TabLink>
           <TabLink href="/storage" shortcut="s" current={path === '/storage'}>
             Storage

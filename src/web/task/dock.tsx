@@ -7,6 +7,7 @@ import { Button } from '../ui/controls.tsx';
 import { Callout } from '../ui/feedback.tsx';
 import { useKey } from '../ui/use-key.ts';
 import { changeTask, restoreTask } from './actions.ts';
+import { MoveTask } from './move-task.tsx';
 import { openRequestOf, RequestCard } from './request-card.tsx';
 
 function placeholderOf(task: TaskSummary): string {
@@ -37,6 +38,7 @@ export function Dock({ task }: { task: TaskSummary }): ReactNode {
           <span className={status === 'running' ? 'clip' : 'verbatim'}>{activityOf(task)}</span>
         </p>
       )}
+      {task.hold?.kind === 'account' && <MoveTask task={task} />}
       {shelf !== 'trash' && (
         <PromptBox
           id={boxId}

@@ -3,10 +3,9 @@ import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import { isSettled, isStale } from '../../domain/task-status.ts';
 import type { TaskSummary } from '../../domain/task.ts';
-import { LineCounts, Load, Marks, STATUSES, StatusIcon } from '../tasks/task-facts.tsx';
+import { LineCounts, Load, Marks, Spend, STATUSES, StatusIcon } from '../tasks/task-facts.tsx';
 import { Button } from '../ui/controls.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
-import { formatUsage } from '../ui/format.ts';
 import { TabLink } from '../ui/tab-link.tsx';
 import { attempt } from '../ui/toasts.ts';
 import { changeTask, putAway } from './actions.ts';
@@ -20,7 +19,6 @@ interface TaskHeaderProps {
 
 export function TaskHeader({ task, showingDiff, onCheckpoints }: TaskHeaderProps): ReactNode {
   const { id, status, shelf, branch, forkedFrom } = task;
-  const usage = formatUsage(task.usage);
   return (
     <header className="task-header">
       <div className="task-title line">
@@ -39,7 +37,7 @@ export function TaskHeader({ task, showingDiff, onCheckpoints }: TaskHeaderProps
           {branch && <CopyButton label="Copy the branch name" text={branch} />}
         </span>
         {forkedFrom && <Link href={`/tasks/${forkedFrom}`}>Forked from {forkedFrom}</Link>}
-        {usage && <span className="figure">{usage}</span>}
+        <Spend task={task} />
         <Load task={task} />
       </div>
       <nav aria-label="Views">

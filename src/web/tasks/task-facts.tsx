@@ -1,7 +1,9 @@
 import { CircleCheck, CircleDashed, CircleDot, CircleQuestionMark, CircleSlash, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCost, formatTokens, spentOf } from '../../domain/spend-words.ts';
 import { isStale, type TaskStatus } from '../../domain/task-status.ts';
 import type { TaskSummary } from '../../domain/task.ts';
+import { useShown } from '../data/shown.ts';
 import { Badge } from '../ui/controls.tsx';
 import { count, formatBytes } from '../ui/format.ts';
 import { Mark, RUNNING, type MarkStyle } from '../ui/mark.tsx';
@@ -67,6 +69,23 @@ export function LineCounts({ additions, deletions }: { additions: number; deleti
           −{deletions}
         </span>
       )}
+    </span>
+  );
+}
+
+/** The cost, or the tokens where that is hidden. */
+export function Spend({ task: { usage, estimatedUsd, unmetered } }: { task: TaskSummary }): ReactNode {
+  const shown = useShown();
+  const { usd, tokens } = spentOf(usage, estimatedUsd);
+  const known = [
+    shown.cost && usd > 0 && formatCost(usd),
+    shown.tokens && tokens > 0 && `${formatTokens(tokens)} tok`,
+  ].filter(Boolean);
+  if (!known[0] && !(unmetered && (shown.cost || shown.tokens))) return null;
+  const hint = [...known, shown.cost && 'cost is an estimate at list prices', unmetered && 'some use was not reported'];
+  return (
+    <span className="figure" title={hint.filter(Boolean).join(', ')}>
+      {known[0] ? `${known[0]}${unmetered ? '+' : ''}` : 'unknown'}
     </span>
   );
 }

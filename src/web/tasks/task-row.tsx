@@ -2,8 +2,7 @@ import { memo, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { TaskSummary } from '../../domain/task.ts';
 import { Age } from '../ui/age.tsx';
-import { formatUsage } from '../ui/format.ts';
-import { activityOf, LineCounts, Load, Marks, StatusIcon } from './task-facts.tsx';
+import { activityOf, LineCounts, Load, Marks, Spend, StatusIcon } from './task-facts.tsx';
 
 interface TaskRowProps {
   task: TaskSummary;
@@ -33,7 +32,9 @@ export const TaskRow = memo(function TaskRow({ task, current, showProject }: Tas
         <Load task={task} />
         {showProject && <span className="clip">{task.project}</span>}
         <span className="task-row-cell">{task.backend !== 'demo' && task.backend}</span>
-        <span className="task-row-cell figure">{formatUsage(task.usage)}</span>
+        <span className="task-row-cell">
+          <Spend task={task} />
+        </span>
       </span>
       <span className="task-row-size">{task.changes && <LineCounts {...task.changes} />}</span>
       <Age since={task.settledAt ?? task.createdAt} />

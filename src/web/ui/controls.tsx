@@ -59,6 +59,10 @@ export interface Choice {
   disabled?: boolean;
 }
 
+export function named(names: readonly string[]): Choice[] {
+  return [...new Set(names)].map((name) => ({ value: name, label: name }));
+}
+
 interface PickerProps {
   label: string;
   icon: LucideIcon;

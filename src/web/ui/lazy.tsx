@@ -5,7 +5,10 @@ import { Pending } from './feedback.tsx';
 type Lazy<Props> = ((props: Props) => ReactNode) & { preload: () => void };
 
 /** Like React's `lazy`, without Suspense, which holds a fallback for 300 ms however fast the code arrives. */
-export function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): Lazy<Props> {
+export function lazy<Props extends object>(
+  load: () => Promise<ComponentType<Props>>,
+  { inline = false } = {},
+): Lazy<Props> {
   const useOutcome = create<{ Loaded?: ComponentType<Props>; error?: unknown }>(() => ({}));
   function preload(): void {
     if (useOutcome.getState().Loaded) return;
@@ -17,6 +20,8 @@ export function lazy<Props extends object>(load: () => Promise<ComponentType<Pro
   function View(props: Props): ReactNode {
     const { Loaded, error } = useOutcome();
     useEffect(() => preload(), []);
+    // A small part of a page takes no room while it loads.
+    if (inline && !Loaded && !error) return null;
     return Loaded ? <Loaded {...props} /> : <Pending what="this page" error={error} reload={() => location.reload()} />;
   }
   return Object.assign(View, { preload });

@@ -1,0 +1,26 @@
+import { useEffect, useState, type ReactNode } from 'react';
+import { readShown } from '../data/shown.ts';
+import { Accounts } from './accounts.tsx';
+import { Spending } from './spending.tsx';
+import styles from './usage.css?inline';
+
+const REFRESH_MS = 10_000;
+
+/** It brings its own styles, since the page's one sheet is loaded before the first paint. */
+export function UsagePage(): ReactNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    void readShown();
+    const timer = setInterval(() => document.hidden || setNow(Date.now()), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, []);
+
+  return (
+    <div className="usage scroller">
+      <style>{styles}</style>
+      <h1 className="unseen">Usage</h1>
+      <Accounts now={now} />
+      <Spending revision={now} />
+    </div>
+  );
+}
