@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { parseInteger } from '../src/cli/flags.ts';
 import { table } from '../src/cli/terminal/table.ts';
 import type { Benchmark, Figure } from './benchmark.ts';
+import { diff } from './diff.ts';
 import { bigLine, cancel, garbage } from './faults.ts';
 import { flood } from './flood.ts';
 import { refusal, transcript } from './requests.ts';
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   cancel,
   transcript,
   refusal,
+  diff,
 };
 
 const command = new Command('npm run bench --')
