@@ -23,6 +23,10 @@ export function footprintOf(changes: readonly TreeChange[]): Footprint {
 /** When this is false, the two merge cleanly and git need not be asked. */
 export function mayConflict(a: Footprint, b: Footprint): boolean {
   const meets = (one: Footprint, other: Footprint): boolean =>
-    !one.files.isDisjointFrom(other.folders) || !one.addedIn.isDisjointFrom(other.removedIn);
-  return !a.files.isDisjointFrom(b.files) || meets(a, b) || meets(b, a);
+    overlap(one.files, other.folders) || overlap(one.addedIn, other.removedIn);
+  return overlap(a.files, b.files) || meets(a, b) || meets(b, a);
+}
+
+function overlap(a: ReadonlySet<RawPath>, b: ReadonlySet<RawPath>): boolean {
+  return a.size > b.size ? overlap(b, a) : a.values().some((path) => b.has(path));
 }

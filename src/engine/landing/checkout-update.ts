@@ -142,8 +142,8 @@ export class CheckoutUpdate {
     const [fromOld, fromNew] = await Promise.all([differing(this.#move.from), differing(this.#move.to)]);
     const paths = new Set(changes.map(({ path }) => path));
     const folders = new Set(changes.flatMap(({ path }) => parentsOf(path)));
-    const own = new Set(fromOld).intersection(new Set(fromNew));
-    return [...own].filter((path) => isWithinAny(path, paths) || folders.has(path));
+    const unlikeNew = new Set(fromNew);
+    return fromOld.filter((path) => unlikeNew.has(path) && (isWithinAny(path, paths) || folders.has(path)));
   }
 
   /** The paths that are on disk as that side has them. An index of its own makes git read each, whatever its marks. */

@@ -1,5 +1,12 @@
 import { hasCode, messageOf, SkeinError } from '../../domain/errors.ts';
-import { canSendBack, nameSome, readyEntries, shortCommit, whyNotLandable } from '../../domain/landing-rules.ts';
+import {
+  CANCELLED,
+  canSendBack,
+  nameSome,
+  readyEntries,
+  shortCommit,
+  whyNotLandable,
+} from '../../domain/landing-rules.ts';
 import type { Landing, NewLanding } from '../../domain/landing.ts';
 import type { Task } from '../../domain/task.ts';
 import { updateRefs } from '../../git/refs.ts';
@@ -133,11 +140,11 @@ export class Landings {
 
   /** Stops a test, or puts a tested landing away. */
   async cancel(id: string): Promise<Landing> {
-    this.#tests.get(id)?.abort(new SkeinError('conflict', 'Cancelled'));
+    this.#tests.get(id)?.abort(new SkeinError('conflict', CANCELLED));
     await this.#core.locks.run(`landing/${id}`, () => {});
     return this.#core.locks.run(MOVE_LOCK, () => {
       const landing = this.#book.get(id);
-      return landing.state === 'ready' || landing.state === 'blocked' ? this.#stopped(id, 'Cancelled') : landing;
+      return ['ready', 'blocked', 'stopped'].includes(landing.state) ? this.#stopped(id, CANCELLED) : landing;
     });
   }
 

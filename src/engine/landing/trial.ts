@@ -43,7 +43,7 @@ export function checksOf(tasks: readonly TaskRecord[], extra: string | null): Ch
 
 /** No task's code gets more than the task had. Checks must be able to write, and a read-only task has no code. */
 export function tightestProfile(tasks: readonly TaskRecord[]): SandboxProfile {
-  const used = new Set(tasks.map(({ sandbox }) => (sandbox === 'readonly' ? 'offline' : sandbox)));
+  const used = new Set<SandboxProfile>(tasks.map(({ sandbox }) => (sandbox === 'readonly' ? 'offline' : sandbox)));
   return SandboxProfile.options.find((profile) => used.has(profile)) ?? 'workspace';
 }
 

@@ -1,0 +1,51 @@
+import { Undo2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { readyEntries, shortCommit } from '../../domain/landing-rules.ts';
+import type { Landing } from '../../domain/landing.ts';
+import { api } from '../data/api.ts';
+import { Age } from '../ui/age.tsx';
+import { Badge, Button } from '../ui/controls.tsx';
+import { Callout } from '../ui/feedback.tsx';
+import { count } from '../ui/format.ts';
+import { toast } from '../ui/toasts.ts';
+
+export function LandingHistory({ landings, onChange }: { landings: Landing[]; onChange: () => void }): ReactNode {
+  const past = landings.filter(({ state }) => state === 'landed' || state === 'undone');
+  if (past.length === 0) return null;
+  const isLatest = (landing: Landing): boolean =>
+    past.find(({ state, ref }) => state === 'landed' && ref === landing.ref) === landing;
+
+  async function undo({ id, ref, from }: Landing): Promise<void> {
+    await api.call('landings.undo', { landing: id }).finally(onChange);
+    toast({ text: `${ref} is back at ${shortCommit(from)}` });
+  }
+  return (
+    <section className="land-list" aria-label="Landed">
+      {past[0]?.reason && <Callout tone="warn">{past[0].reason}</Callout>}
+      <header className="line">
+        <h2>Landed</h2>
+      </header>
+      <ul>
+        {past.map((landing) => {
+          const titles = readyEntries(landing).map(({ title }) => title);
+          return (
+            <li key={landing.id} className="line">
+              <code className="faint">{shortCommit(landing.commit)}</code>
+              <span className="land-title figure clip">
+                {count(titles.length, 'task')} on {landing.ref}
+              </span>
+              <span className="grow land-fact faint clip" title={titles.join('\n')}>
+                {titles.join(' · ')}
+              </span>
+              {landing.state === 'undone' && <Badge tone="quiet">Undone</Badge>}
+              {isLatest(landing) && <Button label="Undo" icon={Undo2} look="quiet" onPress={() => undo(landing)} />}
+              <span className="land-fact faint">
+                <Age since={landing.updatedAt} />
+              </span>
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}
