@@ -18,6 +18,8 @@ const PRELOAD_AFTER_MS = 1000;
 const TaskPage = lazy(() => import('../task/task-page.tsx').then((page) => page.TaskPage));
 const WatchPage = lazy(() => import('../watch/watch-page.tsx').then((page) => page.WatchPage));
 const UsagePage = lazy(() => import('../usage/usage-page.tsx').then((page) => page.UsagePage));
+const LandPage = lazy(() => import('../land/land-page.tsx').then((page) => page.LandPage));
+const GitPage = lazy(() => import('../git/git-page.tsx').then((page) => page.GitPage));
 const StoragePage = lazy(() => import('../storage/storage-page.tsx').then((page) => page.StoragePage));
 
 /** At a task's address, its code and its thread are asked for together, before anything is drawn. */
@@ -53,6 +55,12 @@ export function App(): ReactNode {
             </Route>
             <Route path="/usage">
               <UsagePage />
+            </Route>
+            <Route path="/land">
+              <LandPage />
+            </Route>
+            <Route path="/git">
+              <GitPage />
             </Route>
             <Route path="/storage">
               <StoragePage />

@@ -9,6 +9,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ['h', 'Tasks'],
     ['w', 'Watch'],
     ['u', 'Usage'],
+    ['l g', 'Land, Git'],
     ['s', 'Storage'],
     ['Esc', 'Leave a text box'],
     ['Alt+Z', 'Undo'],

@@ -5,6 +5,7 @@ import { navigate } from 'wouter/use-browser-location';
 import { focusComposer } from '../composer/composer.tsx';
 import { useConnection } from '../data/connection.ts';
 import icon from '../icon.svg';
+import { LandTabs } from '../land/land-tab.tsx';
 import { useGroups } from '../tasks/use-groups.ts';
 import { Badge, Button } from '../ui/controls.tsx';
 import { lazy } from '../ui/lazy.tsx';
@@ -56,6 +57,7 @@ export function TopBar(): ReactNode {
           <TabLink href="/usage" shortcut="u" current={path === '/usage'}>
             Usage
           </TabLink>
+          <LandTabs />
           <TabLink href="/storage" shortcut="s" current={path === '/storage'}>
             Storage
           </TabLink>

@@ -1,6 +1,19 @@
-import { Archive, Check, CircleStop, GitBranch, History, Play, RotateCw, SquareTerminal, Trash2 } from 'lucide-react';
+import {
+  Archive,
+  Check,
+  CircleStop,
+  GitBranch,
+  GitMerge,
+  History,
+  Play,
+  RotateCw,
+  SquareTerminal,
+  Trash2,
+} from 'lucide-react';
 import { useState, type KeyboardEvent, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { navigate } from 'wouter/use-browser-location';
+import { whyNotLandable } from '../../domain/landing-rules.ts';
 import { isSettled, isStale } from '../../domain/task-status.ts';
 import type { TaskSummary } from '../../domain/task.ts';
 import { LineCounts, Load, Marks, Spend, STATUSES, StatusIcon } from '../tasks/task-facts.tsx';
@@ -86,6 +99,14 @@ function NextActions({ task }: { task: TaskSummary }): ReactNode {
       {halted && <Button label="Continue" icon={Play} look="primary" shortcut="Alt+C" onPress={goOn} />}
       {!halted && isSettled(status) && checksOwed && (
         <Button label="Run checks" icon={RotateCw} shortcut="Alt+C" onPress={goOn} />
+      )}
+      {task.shelf === 'active' && whyNotLandable(task) === null && (
+        <Button
+          label="Land…"
+          hint="Test it on top of its base, then land it"
+          icon={GitMerge}
+          onPress={() => navigate(`/land?project=${task.project}&task=${id}`)}
+        />
       )}
       {status === 'review' && (
         <Button

@@ -5,6 +5,7 @@ import { hasCode } from '../../domain/errors.ts';
 import { api } from '../data/api.ts';
 import { keepTasks, pinnedTasks, useTaskStore } from '../data/task-store.ts';
 import { useReading } from '../data/use-call.ts';
+import { ConflictCallout } from '../land/conflict-callout.tsx';
 import { TaskList } from '../tasks/task-list.tsx';
 import { LiveThread, useThread } from '../thread/thread.tsx';
 import { Blank, Pending } from '../ui/feedback.tsx';
@@ -60,6 +61,7 @@ function OpenTask({ id, tab }: TaskPageProps): ReactNode {
   return (
     <article>
       <TaskHeader task={task} showingDiff={showingDiff} onCheckpoints={() => showCheckpoint(task.turns)} />
+      {showingDiff && <ConflictCallout task={task} />}
       {showingDiff ? (
         <ReviewTab task={task} thread={thread.data} />
       ) : (

@@ -4,6 +4,7 @@ import { formatCost, formatTokens, spentOf } from '../../domain/spend-words.ts';
 import { isStale, type TaskStatus } from '../../domain/task-status.ts';
 import type { TaskSummary } from '../../domain/task.ts';
 import { useShown } from '../data/shown.ts';
+import { ConflictBadge } from '../land/conflict-badge.tsx';
 import { Badge } from '../ui/controls.tsx';
 import { count, formatBytes } from '../ui/format.ts';
 import { Mark, RUNNING, type MarkStyle } from '../ui/mark.tsx';
@@ -47,6 +48,7 @@ export function Marks({ task }: { task: TaskSummary }): ReactNode {
           Demo
         </Badge>
       )}
+      <ConflictBadge id={task.id} />
       {task.unconfined && (
         <Badge tone="warn" hint="Some of its commands ran without a sandbox">
           Unconfined
