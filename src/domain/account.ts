@@ -22,6 +22,7 @@ export type AccountRecord = z.infer<typeof AccountRecord>;
 
 export const Account = AccountRecord.omit({ format: true }).extend({
   id: z.string(),
+  isOwnLogin: z.boolean().describe('Whether it is the login that its CLI uses when you type its command'),
   isDefault: z.boolean().describe('Whether tasks of its backend use it when they name none'),
   activeTurns: z.int(),
   blockedUntil: z.iso.datetime().nullable().describe('null means that no block is known, not that there is room'),

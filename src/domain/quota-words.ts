@@ -1,5 +1,5 @@
 import type { Account } from './account.ts';
-import { clockTime } from './routing-words.ts';
+import { clockTime } from './clock-time.ts';
 
 type Window = Account['windows'][number];
 

@@ -1,14 +1,6 @@
+import { clockTime } from './clock-time.ts';
 import { accountId, type Route } from './route.ts';
 import type { Decision, Grounds, Obstacle } from './routing.ts';
-
-/** On the user's clock: "14:30" for today, "Tue 5 Jan, 14:30" for another day. */
-export function clockTime(at: number, now: number): string {
-  // Rounded up, so that the time that is shown is never too early.
-  const date = new Date(Math.ceil(at / 60_000) * 60_000);
-  const time = date.toTimeString().slice(0, 5);
-  const [weekday, month, day] = date.toDateString().split(' ');
-  return date.toDateString() === new Date(now).toDateString() ? time : `${weekday} ${Number(day)} ${month}, ${time}`;
-}
 
 function nameOf(route: Route): string {
   return route.model === null ? accountId(route) : `${accountId(route)} (${route.model})`;

@@ -1,6 +1,6 @@
 import type { Account } from '../../domain/account.ts';
 import { describeWindow, windowName } from '../../domain/quota-words.ts';
-import { clockTime } from '../../domain/routing-words.ts';
+import { clockTime } from '../../domain/clock-time.ts';
 import { paint } from '../terminal/output.ts';
 import { table } from '../terminal/table.ts';
 import { asLine } from '../terminal/text.ts';

@@ -171,6 +171,7 @@ export class AccountDesk {
     return {
       id: idOf(account),
       ...fields,
+      isOwnLogin: account.label === OWN_LOGIN,
       isDefault: defaults?.some(({ label }) => label === account.label) ?? account.label === OWN_LOGIN,
       activeTurns: accounts.activeTurns({ backend: account.backend, account: account.label }),
       blockedUntil: asTime(

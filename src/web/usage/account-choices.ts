@@ -1,4 +1,4 @@
-import { clockTime } from '../../domain/routing-words.ts';
+import { clockTime } from '../../domain/clock-time.ts';
 import type { OutputOf } from '../../operations/table.ts';
 import type { Choice } from '../ui/controls.tsx';
 

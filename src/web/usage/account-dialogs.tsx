@@ -1,7 +1,6 @@
 import { useState, type InputHTMLAttributes, type ReactNode, type SubmitEvent } from 'react';
 import type { Account, ImportRequest } from '../../domain/account.ts';
 import { messageOf } from '../../domain/errors.ts';
-import { OWN_LOGIN } from '../../domain/route.ts';
 import { api } from '../data/api.ts';
 import { Button } from '../ui/controls.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -127,7 +126,7 @@ export function ImportAccounts(dialog: DialogProps): ReactNode {
 }
 
 export function EditAccount({ account: record, ...dialog }: DialogProps & { account: Account }): ReactNode {
-  const { id: account, label, plan, maxTurns, enabled, isDefault, configDir } = record;
+  const { id: account, isOwnLogin, plan, maxTurns, enabled, isDefault, configDir } = record;
   const [removing, setRemoving] = useState(false);
   const login = `skein accounts login ${account}`;
 
@@ -142,7 +141,7 @@ export function EditAccount({ account: record, ...dialog }: DialogProps & { acco
   }
   const actions = (attempt: Attempt): ReactNode => (
     <>
-      {label !== OWN_LOGIN && (
+      {!isOwnLogin && (
         <Button
           label={removing ? 'Really remove' : 'Remove'}
           look={removing ? 'danger' : 'quiet'}
@@ -161,7 +160,7 @@ export function EditAccount({ account: record, ...dialog }: DialogProps & { acco
 
   return (
     <FormDialog title={account} submitLabel="Save" onSubmit={save} actions={actions} {...dialog}>
-      {label !== OWN_LOGIN && (
+      {!isOwnLogin && (
         <Callout tone="quiet" actions={<CopyButton label="Copy the command" text={login} />}>
           To log in, run <code>{login}</code> in a terminal.
           {configDir && <p className="faint">Its home is {configDir}</p>}

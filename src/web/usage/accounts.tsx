@@ -2,7 +2,7 @@ import { Import, Plus, RefreshCw, Settings2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Account } from '../../domain/account.ts';
 import { describeWindow, usedPercentOf, windowName } from '../../domain/quota-words.ts';
-import { clockTime } from '../../domain/routing-words.ts';
+import { clockTime } from '../../domain/clock-time.ts';
 import { api } from '../data/api.ts';
 import { useCall } from '../data/use-call.ts';
 import { Badge, Button } from '../ui/controls.tsx';
