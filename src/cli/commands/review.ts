@@ -44,14 +44,14 @@ export function define(program: Command, invocation: Invocation): void {
 }
 
 function defineComment(review: Deriver, invocation: Invocation): void {
-  const { command, input } = review.declare('comment', 'review.comment', {
+  const derived = review.declare('comment', 'review.comment', {
     positional: ['id', 'path', 'text'],
     // The lines are part of the path, as an editor or a compiler writes them.
     fixed: { ...fixed, line: 1, endLine: undefined },
     summary: 'Draft a comment. The path ends in its lines: src/a.ts:12 or src/a.ts:12-20',
   });
-  command.action(async () => {
-    const typed = await input();
+  derived.command.action(async () => {
+    const typed = await derived.input();
     const [, path, line, endLine = line] = /^(.+):([1-9]\d*)(?:-([1-9]\d*))?$/s.exec(typed.path) ?? [];
     if (path === undefined) throw new SkeinError('invalid', `<path>: add the line, as in ${typed.path}:12`);
     const lines = { line: Number(line), endLine: Number(endLine) };

@@ -12,7 +12,7 @@ export function keepFindings({ task, folder, files, recorder }: RunContext, give
   const root = files.workspace.path;
   const comments = given.findings.map(({ severity, title, body, file, line = 0 }) => {
     const lines = { start: Math.max(line, 0), end: Math.max(line, 0) };
-    const path = file && recorder.scrub(relative(root, resolve(root, file)));
+    const path = file && !file.includes('\0') && recorder.scrub(relative(root, resolve(root, file)));
     const anchor: Anchor | null = path && tree ? { tree, side: 'new', path, ...lines } : null;
     const text = recorder.scrub([title, body].filter(Boolean).join('\n\n'));
     return newComment({ text, anchor, finding: { step: step.id, reviewer: step.name, severity } });

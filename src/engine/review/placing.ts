@@ -29,7 +29,8 @@ export class Placing {
     const placed: Comment[] = [];
     for (const comment of comments) {
       const { anchor } = comment;
-      const where = anchor ? await this.#follow(anchor) : { place: null, outdated: false };
+      const real = anchor && comment.finding ? await this.#verified(anchor) : anchor;
+      const where = real ? await this.#follow(real) : { place: null, outdated: false };
       const quote = anchor && (where.outdated || quoting === 'all') ? await this.#quote(anchor) : null;
       placed.push({ ...comment, ...where, quote });
     }
@@ -44,6 +45,12 @@ export class Placing {
         (error: unknown) => (hasCode(error, 'not_found', 'too_large') ? null : Promise.reject(error)),
       ),
     );
+  }
+
+  /** An agent may name a file that does not exist, or a line past its end, which then stands for the whole file. */
+  async #verified(anchor: Anchor): Promise<Anchor | null> {
+    const lines = await this.linesOf(anchor);
+    return lines && (anchor.end > lines.length ? { ...anchor, start: 0, end: 0 } : anchor);
   }
 
   async #follow({ tree, side, path, start, end }: Anchor): Promise<Pick<Comment, 'place' | 'outdated'>> {

@@ -1,10 +1,11 @@
 import { processFile, type CodeViewDiffItem, type FileDiffMetadata, type SelectionSide } from '@pierre/diffs';
 import type { FileDiff } from '../../domain/diff.ts';
 import type { Side } from '../../domain/review.ts';
-import { hasLines } from './file-facts.ts';
+import { hasLines, isUnchanged } from './file-facts.ts';
 import { languageOf } from './highlighting.ts';
 
 const CHANGE_TYPES = { added: 'new', modified: 'change', deleted: 'deleted', renamed: 'rename-changed' } as const;
+const CONTEXT_LINES = 3;
 const PLAIN_HEADER = 'diff --git a/file b/file\n--- a/file\n+++ b/file\n';
 
 export const SIDES: Record<Side, SelectionSide> = { old: 'deletions', new: 'additions' };
@@ -25,13 +26,26 @@ function hunkText({ patch, additions, deletions }: FileDiff): string {
   return `@@ -${Math.min(deletions, 1)},${deletions} +${Math.min(additions, 1)},${additions} @@\n${bodies.join('\n')}`;
 }
 
+/** Then there is no more context to offer. */
+function holdsWholeFile(file: FileDiff, { hunks: [hunk, another] }: FileDiffMetadata): boolean {
+  const last = hunk?.hunkContent.at(-1);
+  const reachesEnd = isUnchanged(file) || last?.type !== 'context' || last.lines < CONTEXT_LINES;
+  return hunk !== undefined && !another && hunk.collapsedBefore === 0 && reachesEnd;
+}
+
 function parse(file: FileDiff, folded: boolean): FileDiffMetadata {
   const { path, status, patch, before, after } = file;
   const own = { name: path, type: CHANGE_TYPES[status], isPartial: true };
   const parsed = !folded && patch && hasLines(file) && processFile(PLAIN_HEADER + hunkText(file), { isGitDiff: true });
   if (parsed) {
     const lang = languageOf(path, patch.length);
-    return { ...parsed, ...own, lang, cacheKey: `${before?.id} ${after?.id} ${path}` };
+    return {
+      ...parsed,
+      ...own,
+      isPartial: !holdsWholeFile(file, parsed),
+      lang,
+      cacheKey: `${before?.id} ${after?.id} ${path}`,
+    };
   }
   return {
     ...own,

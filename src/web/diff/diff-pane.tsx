@@ -1,4 +1,4 @@
-import type { CodeView as Viewer, CodeViewLineSelection, CodeViewScrollTarget } from '@pierre/diffs';
+import type { CodeView as Viewer, CodeViewLineSelection } from '@pierre/diffs';
 import { CodeView, WorkerPoolContext, type CodeViewHandle } from '@pierre/diffs/react';
 import {
   Fragment,
@@ -21,7 +21,8 @@ import { FileHeader } from './file-header.tsx';
 import { highlighters } from './highlighting.ts';
 import { ImageDiff } from './image-diff.tsx';
 import type { Marks, Position, Selection } from './marks.ts';
-import { endsOf, linesOf, rowsOf } from './rows.ts';
+import { scrollToLine } from './reveal.ts';
+import { endsOf, linesOf, rowsOf, type Point } from './rows.ts';
 import type { DiffSource } from './source.ts';
 import { useCursor } from './use-cursor.ts';
 import { spotOf, useItems } from './use-items.ts';
@@ -64,16 +65,20 @@ export function DiffPane({ ref, files: listed, source, split, marks, current, on
   }
 
   // As state, so that it is carried out once the item that it needs is there.
-  const [target, scrollTo] = useState<CodeViewScrollTarget>();
-  useEffect(() => target && view.current?.scrollTo(target), [target]);
+  const [target, setTarget] = useState<{ id: string; point: Point | undefined }>();
+  useEffect(() => {
+    const viewer = view.current?.getInstance();
+    if (!viewer || !target) return;
+    if (target.point) scrollToLine(viewer, target.id, target.point);
+    else viewer.scrollTo({ type: 'item', id: target.id, align: 'start' });
+  }, [target]);
   const goTo: Position['goTo'] = (path, lines) => {
     const file = byPath.get(path);
     const range = file && hasLines(file) && lines?.end ? { ...lines, side: SIDES[lines.side] } : undefined;
     const arrive = (): void => {
       select(range ? { id: path, range } : null);
       onCurrent(path);
-      const line = range && ({ type: 'line', lineNumber: range.end, side: range.side, align: 'center' } as const);
-      scrollTo({ id: path, ...(line ?? { type: 'item', align: 'start' }) });
+      setTarget({ id: path, point: range && endsOf(range)[1] });
     };
     void attempt(ready(path, lines ? false : undefined).then(arrive));
   };
@@ -87,7 +92,7 @@ export function DiffPane({ ref, files: listed, source, split, marks, current, on
       select(lines);
       if (!lines) return;
       const { line: lineNumber, side } = endsOf(lines.range)[1];
-      scrollTo({
+      view.current?.scrollTo({
         type: 'line',
         id: lines.id,
         lineNumber,
@@ -117,6 +122,7 @@ export function DiffPane({ ref, files: listed, source, split, marks, current, on
   useLayoutEffect(() => void (latest.current = now));
   const takesComments = marks.onComment !== undefined;
   const options = useMemo(
+    // oxlint-disable-next-line react/refs -- the options read it only when the viewer calls back
     () => viewOptions({ themeType: theme, split, takesComments }, () => latest.current),
     [theme, split, takesComments],
   );

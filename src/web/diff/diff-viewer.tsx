@@ -16,13 +16,11 @@ import { Frame, type FrameSlots } from './frame.tsx';
 import type { Marks } from './marks.ts';
 import type { DiffSource } from './source.ts';
 import { inTreeOrder, matching } from './tree-rows.ts';
+import { useIsNarrow } from './use-narrow.ts';
 
 const useLayout = create<{ split: boolean }>()(
   persist((): { split: boolean } => ({ split: false }), { name: 'skein.diff' }),
 );
-const NARROW = matchMedia('(width < 720px)');
-const useIsNarrow = create<boolean>(() => NARROW.matches);
-NARROW.addEventListener('change', ({ matches }) => useIsNarrow.setState(matches));
 
 export interface DiffViewerProps extends FrameSlots, Marks {
   diff: Diff;

@@ -27,9 +27,7 @@ export function Frame(props: FrameProps): ReactNode {
   const { label, lead, tools, trail, tree, sideFooter, drawer, showsTree, onShowTree, children } = props;
   return (
     <section className="diff" aria-label={label} data-tree={showsTree}>
-      <style href="diff" precedence="feature">
-        {styles}
-      </style>
+      <style>{styles}</style>
       <div className="diff-bar line">
         <span className="diff-tree-switch">
           <Button

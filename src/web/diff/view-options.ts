@@ -1,14 +1,15 @@
-import type { FileContents, FileDiff as Drawn, SelectedLineRange } from '@pierre/diffs';
+import type { FileContents, SelectedLineRange } from '@pierre/diffs';
 import type { CodeViewReactOptions } from '@pierre/diffs/react';
 import type { FileDiff, FileVersion } from '../../domain/diff.ts';
 import { messageOf } from '../../domain/errors.ts';
 import { toast } from '../ui/toasts.ts';
-import type { Item, Spot } from './diff-items.ts';
+import type { Spot } from './diff-items.ts';
 import { languageOf, THEME } from './highlighting.ts';
+import { revealNotes } from './reveal.ts';
 import { readText, type DiffSource } from './source.ts';
 
-export const HEADER_PX = 36;
-export const EXPANDED_LINES = 20;
+const HEADER_PX = 36;
+const EXPANDED_LINES = 20;
 
 /** The viewer draws into shadow roots, which only variables and this reach. */
 const INNER_STYLES = `
@@ -29,20 +30,6 @@ interface Look {
 }
 
 export function viewOptions(look: Look, latest: () => Latest): CodeViewReactOptions<Spot, undefined> {
-  const asked = new WeakSet<object>();
-
-  /** A note on a line between the hunks opens the context around it. */
-  function revealNotes(drawn: Drawn<Spot>, { annotations = [], fileDiff, collapsed }: Item): void {
-    const hidden = annotations.filter(
-      ({ lineNumber, side }) => !collapsed && lineNumber > 0 && drawn.isLineInCollapsedContext(lineNumber, side),
-    );
-    if (hidden.length === 0 || hidden.some(({ lineNumber, side }) => drawn.revealLine(lineNumber, side))) return;
-    if (asked.has(fileDiff)) return;
-    asked.add(fileDiff);
-    // Expanding by nothing makes it load the files, after which it draws again.
-    drawn.expandHunk(0, 'up', 0);
-  }
-
   return {
     theme: THEME,
     themeType: look.themeType,

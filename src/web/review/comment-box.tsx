@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState, type KeyboardEvent, type ReactNode } from 'react';
 import { useDrafts, writeDraft } from '../composer/drafts.ts';
+import { eachFrameUntil } from '../diff/each-frame.ts';
 import { Button } from '../ui/controls.tsx';
 import { attempt } from '../ui/toasts.ts';
 
@@ -32,17 +33,13 @@ export function CommentBox({ name, heading, initial = '', onSave, onClose }: Com
   const box = useRef<HTMLTextAreaElement>(null);
   const isSaving = useRef(false);
   useEffect(() => {
-    // The box is in the page before the viewer has made its place, and cannot take the focus until then.
-    let frame = 0;
-    const focus = (): void => {
-      if (awaitingFocus !== name || !box.current) return;
-      box.current.focus();
-      box.current.selectionStart = box.current.value.length;
+    if (awaitingFocus !== name) return;
+    eachFrameUntil('focus', () => {
+      box.current?.focus();
+      box.current?.setSelectionRange(box.current.value.length, box.current.value.length);
       if (document.activeElement === box.current) awaitingFocus = null;
-      else frame = requestAnimationFrame(focus);
-    };
-    focus();
-    return () => cancelAnimationFrame(frame);
+      return awaitingFocus === null;
+    });
   }, [name]);
 
   function discard(): void {

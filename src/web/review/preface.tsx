@@ -1,3 +1,4 @@
+import { Bot } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Comment, Review } from '../../domain/review.ts';
 import { isStale } from '../../domain/task-status.ts';
@@ -6,7 +7,7 @@ import { Markdown } from '../markdown/markdown.tsx';
 import { Badge, type Tone } from '../ui/controls.tsx';
 import { count } from '../ui/format.ts';
 import { Spinner } from '../ui/mark.tsx';
-import { Bot } from 'lucide-react';
+
 import { CommentCard } from './comment-card.tsx';
 
 const OBJECTION = /REQUEST|FAIL|CONTRADICTS|NOT MET|^(BLOCKING )?FINDINGS/;

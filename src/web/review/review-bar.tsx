@@ -2,6 +2,7 @@ import { Bot, FolderTree, RotateCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Review } from '../../domain/review.ts';
 import type { TaskSummary } from '../../domain/task.ts';
+import { useIsNarrow } from '../diff/use-narrow.ts';
 import { Button } from '../ui/controls.tsx';
 import { AskDialog } from './ask-dialog.tsx';
 import { SendDialog } from './send-dialog.tsx';
@@ -17,6 +18,7 @@ interface ReviewBarProps {
 
 export function ReviewBar({ task, review, progress, browsing, onBrowse, reload }: ReviewBarProps): ReactNode {
   const [dialog, open] = useState<'ask' | 'send' | null>(null);
+  const isNarrow = useIsNarrow();
   const unsent = review.comments.filter(({ sent }) => !sent).length;
   const isFinished = task.status === 'review' || task.status === 'done';
   const isOpen = task.shelf !== 'trash' && review.whole !== null;
@@ -35,10 +37,11 @@ export function ReviewBar({ task, review, progress, browsing, onBrowse, reload }
         <Button label="Refresh" icon={RotateCw} iconOnly onPress={reload} />
       </span>
       <Button
-        label="Review with another agent"
-        hint={isFinished ? undefined : 'Another agent can review it once it has finished'}
+        label="Agent review"
+        hint={isFinished ? 'Review with another agent' : 'Another agent can review it once it has finished'}
         icon={Bot}
-        iconOnly
+        iconOnly={isNarrow}
+        look="quiet"
         shortcut="Alt+G"
         disabled={!isOpen || !isFinished || !task.changes?.files}
         onPress={() => open('ask')}

@@ -37,7 +37,7 @@ export function ReviewTab({ task, thread }: ReviewTabProps): ReactNode {
   const [scope, setScope] = useState<Scope>({});
   const { data: shown, error, reload } = useReview(task, scope);
   // The viewer's code loads while the engine makes the diff.
-  useEffect(DiffViewer.preload, []);
+  useEffect(() => DiffViewer.preload(), []);
   const isOutOfDate = shown !== undefined && Boolean(error);
   useEffect(() => {
     if (!isOutOfDate || hasCode(error, 'unavailable')) return;
@@ -91,9 +91,7 @@ function Desk({ task, thread, shown, scope, onScope, reload }: DeskProps): React
   };
   return (
     <>
-      <style href="review" precedence="feature">
-        {styles}
-      </style>
+      <style>{styles}</style>
       {browsing && range ? (
         <FileBrowser {...common} project={task.project} tree={range.to} changed={diff.files} />
       ) : (

@@ -32,7 +32,7 @@ export function ScopePicker({ task, review: { reviewed, whole }, scope, onScope 
 
   const choices = [
     { value: 'all', label: 'All changes' },
-    { value: 'since', label: 'Since my last review', disabled: reviewed === null },
+    ...(reviewed ? [{ value: 'since', label: 'Since my last review' }] : []),
     ...commits.map((commit) => ({
       value: commit.id,
       label: `${commit.id.slice(0, 7)} ${firstLine(commit.subject, MAX_SUBJECT_CHARACTERS)}`,

@@ -2,6 +2,7 @@ import { MessageSquarePlus, Undo2 } from 'lucide-react';
 import { useRef, type ReactNode } from 'react';
 import type { FileDiff } from '../../domain/diff.ts';
 import { holds, hunksOf } from '../../domain/hunks.ts';
+import { eachFrameUntil } from '../diff/each-frame.ts';
 import type { Note, Position, Selection } from '../diff/marks.ts';
 import { Button } from '../ui/controls.tsx';
 import { attempt } from '../ui/toasts.ts';
@@ -72,13 +73,11 @@ function hunkLineOf({ patch }: FileDiff, { side, start, end }: Selection): numbe
   return hunksOf(patch ?? '').find((hunk) => holds(hunk[own], start) && holds(hunk[own], end))?.after.start;
 }
 
-const MAX_FRAMES_WAITED = 30;
-
 /** From there Tab reaches the comment's buttons. */
-function focusWhenDrawn(id: string, framesLeft = MAX_FRAMES_WAITED): void {
-  requestAnimationFrame(() => {
+function focusWhenDrawn(id: string): void {
+  eachFrameUntil('focus', () => {
     const card = document.getElementById(id);
     card?.focus({ preventScroll: true });
-    if (document.activeElement !== card && framesLeft > 0) focusWhenDrawn(id, framesLeft - 1);
+    return document.activeElement === card;
   });
 }
