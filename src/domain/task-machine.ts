@@ -54,7 +54,11 @@ export type Change =
 /** The task after these changes, as one new version. It does no I/O. */
 export function applyChanges(task: TaskRecord, changes: readonly Change[], now: string): TaskRecord {
   const changed = changes.reduce((current, change) => apply(current, change, now), task);
-  return { ...changed, version: task.version + 1, updatedAt: now };
+  // Nobody knows how much of the time since its last change an engine that crashed had worked.
+  const hasWorked =
+    task.status === 'running' && !changes.some((change) => change.type === 'interrupted' && change.crashed);
+  const workMs = changed.workMs + (hasWorked ? Math.max(0, Date.parse(now) - Date.parse(task.updatedAt)) : 0);
+  return { ...changed, version: task.version + 1, updatedAt: now, workMs };
 }
 
 function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
@@ -106,7 +110,7 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
       return addSecondOpinion(task, change.step, change.material);
     case 'continued':
       if (!isSettled(task.status)) return task;
-      return { ...goOn(task), ...AFRESH, status: 'queued', queuedAt: now, settledAt: null };
+      return heldForParent({ ...goOn(task), ...AFRESH, status: 'queued', queuedAt: now, settledAt: null });
     case 'rewound':
       return {
         ...task,
@@ -120,6 +124,12 @@ function apply(task: TaskRecord, change: Change, now: string): TaskRecord {
 }
 
 const AFRESH = { reason: null, error: null, crashes: 0, wakeUps: 0, shelf: 'active' } as const;
+
+/** A dependant that was cancelled before it began has still to wait for its parent. */
+function heldForParent(task: TaskRecord): TaskRecord {
+  if (task.after?.at !== null) return task;
+  return { ...task, status: 'waiting', hold: { kind: 'parent' }, reason: `Waiting for task ${task.after.task}` };
+}
 
 function briefed({ turn }: TaskRecord): TaskRecord['turn'] {
   return turn && { ...turn, brief: false };

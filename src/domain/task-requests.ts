@@ -3,6 +3,7 @@ import { Image } from './event.ts';
 import { SandboxProfile } from './sandbox.ts';
 import { TASK_STATUSES } from './task-status.ts';
 import { TaskId, TaskRecord } from './task.ts';
+import { MAX_VARIANTS } from './variants.ts';
 
 const MAX_PROMPT_CHARACTERS = 100_000;
 const MAX_IMAGES = 8;
@@ -35,6 +36,14 @@ export const NewTask = z.strictObject({
     .union([z.number(), z.string()])
     .optional()
     .describe('Stop and ask at this many dollars, or at "500k tokens"'),
+  variants: z
+    .int()
+    .min(1)
+    .max(MAX_VARIANTS)
+    .optional()
+    .describe('Make this many attempts; backend and model may then be lists with commas'),
+  after: TaskId.optional().describe('Wait for this task, and start on top of its result'),
+  afterLanding: z.boolean().optional().describe('Wait until that task has landed'),
   base: z.string().optional().describe('The branch or commit to start from'),
   worktree: z.boolean().optional().describe("Whether it gets a worktree, or runs in the user's own checkout"),
   withChanges: z.boolean().optional().describe("Start from the checkout's uncommitted changes"),

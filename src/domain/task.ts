@@ -57,6 +57,7 @@ export const Hold = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('timer'), until: z.iso.datetime() }),
   z.object({ kind: z.literal('secret'), names: z.array(z.string()) }),
   z.object({ kind: z.literal('account'), until: z.iso.datetime().nullable() }).describe('For quota or a free turn'),
+  z.object({ kind: z.literal('parent') }),
   z.object({ kind: z.literal('set-aside') }),
 ]);
 export type Hold = z.infer<typeof Hold>;
@@ -123,6 +124,19 @@ export const TaskRecord = z.object({
   pullRequest: z.int().nullable(),
   issue: z.int().nullable(),
   forkedFrom: TaskId.nullable(),
+  after: z
+    .object({
+      task: TaskId,
+      landed: z.boolean().describe('Whether it waits for that task to land'),
+      at: z.string().nullable().describe("The commit of that task's result that it was last put on"),
+    })
+    .nullable()
+    .default(null),
+  variant: z
+    .object({ group: TaskId.describe('The id of the first variant'), label: z.string() })
+    .nullable()
+    .default(null),
+  workMs: z.number().default(0).describe('How long it has been running in all'),
   createdAt: z.iso.datetime(),
   queuedAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),

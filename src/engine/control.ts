@@ -99,6 +99,7 @@ export class Control {
   continue(request: GoOn): Promise<Task> {
     return carryOut(this.#core, request, (task, commit) => {
       requireOutOfTrash(task);
+      if (task.hold?.kind === 'parent') throw new SkeinError('conflict', task.reason ?? 'It waits for another task');
       if (task.hold?.kind === 'secret') {
         const text = `Going on without ${task.hold.names.join(', ')}, as you asked. Another login may pay from here on.`;
         this.#dropMissingSecrets(task);
@@ -175,7 +176,7 @@ export class Control {
 /** What gets a task moving again, if it has stopped. A message does not decide who pays. */
 function resumption({ status, hold }: TaskRecord): Change[] {
   if (isSettled(status)) return [{ type: 'continued' }];
-  return hold === null || hold.kind === 'secret' ? [] : [{ type: 'released' }];
+  return hold === null || hold.kind === 'secret' || hold.kind === 'parent' ? [] : [{ type: 'released' }];
 }
 
 /** Words answer a question. They never approve: an approval takes a plain yes or no. */

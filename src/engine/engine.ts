@@ -30,6 +30,7 @@ import { AccountDesk } from './routes/account-desk.ts';
 import { releaseWhenRoutesOpen } from './routes/account-holds.ts';
 import { Accounts } from './routes/accounts.ts';
 import { Ledger } from './spend/ledger.ts';
+import { watchChains } from './kin/parent.ts';
 
 export interface EngineOptions {
   home: StateFolder;
@@ -94,6 +95,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     for (const project of projects.list()) holds.offerSecrets(project);
   };
   recoverAdopted(core, queue, isSafe);
+  watchChains(core, isSafe);
   indexing.start();
 
   const engine: Engine = {

@@ -18,9 +18,14 @@ import { narrowShell, type Shell } from './projects/shell.ts';
 import type { Indexing } from './tasks/indexing.ts';
 import { BUDGET_FORM, parseBudget } from '../domain/budget.ts';
 import { requireVersion } from './tasks/change-request.ts';
+import { findBackend } from '../backends/registry.ts';
+import { planVariants, type Variant } from '../domain/variants.ts';
+import { kinOf } from './kin/parent.ts';
 
 /** Far above what a person queues, and low enough that scheduling stays instant. */
 const MAX_UNSETTLED_TASKS = 2000;
+
+type Sibling = Pick<Variant, 'label' | 'approach'> & { first: Task | undefined };
 
 /** Makes tasks. */
 export class Intake {
@@ -33,8 +38,21 @@ export class Intake {
     this.#parts = parts;
   }
 
-  create(wanted: NewTask): Promise<Task> {
-    return this.#once(wanted.idempotencyKey, () => this.#create(wanted));
+  /** Of several variants, it returns the first. */
+  async create(wanted: NewTask): Promise<Task> {
+    const { variants = 1, idempotencyKey: key } = wanted;
+    if (variants === 1) return this.#once(key, () => this.#create(wanted));
+    const planned = planVariants(variants, wanted);
+    for (const { backend } of planned) if (backend !== undefined) findBackend(backend.toLowerCase());
+    let first: Task | undefined;
+    for (const { backend, model, ...variant } of planned) {
+      const idempotencyKey = first && key ? `${key}/${variant.label}` : key;
+      const made = await this.#once(idempotencyKey, () =>
+        this.#create({ ...wanted, backend, model, idempotencyKey }, { ...variant, first }),
+      );
+      first ??= made;
+    }
+    return this.#core.tasks.view(first?.id ?? '');
   }
 
   fork(request: TaskChangeRequest & { turn: number; text: string }): Promise<Task> {
@@ -54,7 +72,7 @@ export class Intake {
     return tasks.view(id);
   }
 
-  async #create(wanted: NewTask): Promise<string> {
+  async #create(wanted: NewTask, sibling?: Sibling): Promise<string> {
     const { projects, secrets, tasks } = this.#core;
     const { project, folder, repository } = await projects.place(wanted.project, wanted.environment);
     const given: Shell = wanted.environment ? { variables: wanted.environment, missing: [] } : project.shell;
@@ -68,12 +86,19 @@ export class Intake {
     if (ownRepository === null && wanted.base !== undefined) {
       throw new SkeinError('invalid', `A task that runs in place works on what is in ${folder}, so it takes no base`);
     }
+    if (ownRepository === null && (sibling || wanted.after !== undefined)) {
+      throw new SkeinError('invalid', 'Variants, and tasks that come after another, each need a worktree');
+    }
+    const kin = kinOf(this.#core, project.id, wanted);
     const budget = wanted.budget === undefined ? settings.taskBudget : parseBudget(String(wanted.budget));
     if (budget === undefined) throw new SkeinError('invalid', `budget: must be ${BUDGET_FORM}`);
     const withChanges = ownRepository !== null && wanted.withChanges === true;
     const [plan, base, workspaces] = await Promise.all([
       choosePlan(this.#core.accounts, kit, wanted, () => this.#parts.backends.choose(settings, shell)),
-      ownRepository && resolveBase(ownRepository, wanted.base ?? (withChanges ? null : settings.baseBranch)),
+      ownRepository &&
+        (sibling?.first?.base ??
+          kin.base ??
+          resolveBase(ownRepository, wanted.base ?? (withChanges ? null : settings.baseBranch))),
       project.workspaces(),
     ]);
     const { id, path } = base ? workspaces.reserve(this.#isTaken) : { id: this.#newId(), path: null };
@@ -106,6 +131,8 @@ export class Intake {
         budget,
         sandbox: wanted.sandbox ?? settings.sandbox,
         folder,
+        ...kin,
+        ...(sibling && asVariant(sibling, id)),
         branch: base && branchName(id, title),
         worktree: path,
         base,
@@ -119,7 +146,8 @@ export class Intake {
       level: 'warning',
       text: redactor.redact(describeProblem(problem)),
     }));
-    tasks.add(task, [{ type: 'message', id: randomUUID(), from: 'user', text: prompt, images }, ...warnings]);
+    const told = task.inbox.map((message): TaskEvent => ({ type: 'message', ...message }));
+    tasks.add(task, [{ type: 'message', id: randomUUID(), from: 'user', text: prompt, images }, ...told, ...warnings]);
     return id;
   }
 
@@ -216,4 +244,9 @@ export class Intake {
       `${MAX_UNSETTLED_TASKS} tasks are unsettled, which is the limit. Cancel some, or wait.`,
     );
   }
+}
+
+function asVariant({ label, approach, first }: Sibling, id: string): Partial<TaskRecord> {
+  const inbox = approach === null ? [] : [{ id: randomUUID(), from: 'skein' as const, text: approach, images: [] }];
+  return { variant: { group: first?.id ?? id, label }, inbox };
 }

@@ -10,6 +10,7 @@ import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
 import { MODEL_OPERATIONS } from './models.ts';
 import { USAGE_OPERATIONS } from './usage.ts';
+import { KIN_OPERATIONS } from './kin.ts';
 
 export const OPERATIONS = {
   ...MACHINE_OPERATIONS,
@@ -20,6 +21,7 @@ export const OPERATIONS = {
   ...USAGE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
+  ...KIN_OPERATIONS,
   ...LANDING_OPERATIONS,
   ...REVIEW_OPERATIONS,
   ...SANDBOX_OPERATIONS,

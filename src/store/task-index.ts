@@ -6,17 +6,19 @@ import { UNSETTLED_STATUSES } from '../domain/task-status.ts';
 import { summarize, type TaskRecord, type TaskSummary } from '../domain/task.ts';
 
 /** An index of any other version is thrown away and rebuilt. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
 const SCHEMA = `
   CREATE TABLE tasks (
     id TEXT PRIMARY KEY, project TEXT, status TEXT, shelf TEXT, place TEXT, settled_at TEXT, worktree_state TEXT,
-    first_key TEXT, stamp TEXT, summary TEXT, record TEXT
+    first_key TEXT, parent TEXT, variant_of TEXT, stamp TEXT, summary TEXT, record TEXT
   );
   CREATE INDEX by_shelf ON tasks (shelf, place);
   CREATE INDEX by_project ON tasks (project, shelf, place);
   CREATE INDEX by_status ON tasks (status, shelf, place);
   CREATE INDEX by_key ON tasks (first_key) WHERE first_key IS NOT NULL;
+  CREATE INDEX by_parent ON tasks (parent) WHERE parent IS NOT NULL;
+  CREATE INDEX by_variant ON tasks (variant_of) WHERE variant_of IS NOT NULL;
   CREATE INDEX with_worktree ON tasks (project, settled_at) WHERE worktree_state IN ('checked-out', 'ready');
   PRAGMA user_version = ${INDEX_VERSION};`;
 
@@ -45,14 +47,21 @@ export class TaskIndex {
   put(task: TaskRecord, stamp: string | null): void {
     const { id, project, status, shelf, createdAt, settledAt, worktreeState, creationKey } = task;
     const columns = [id, project, status, shelf, `${createdAt}/${id}`, settledAt, worktreeState];
-    const content = [creationKey, stamp, JSON.stringify(summarize(task)), JSON.stringify(task)];
-    this.#query('INSERT OR REPLACE INTO tasks VALUES (?,?,?,?,?,?,?,?,?,?,?)', ...columns, ...content);
+    const content = [
+      creationKey,
+      task.after?.task ?? null,
+      task.variant?.group ?? null,
+      stamp,
+      JSON.stringify(summarize(task)),
+      JSON.stringify(task),
+    ];
+    this.#query('INSERT OR REPLACE INTO tasks VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)', ...columns, ...content);
   }
 
   /** Takes a task out of every list, but keeps its last good copy. */
   hide(id: string): void {
     this.#query(
-      "UPDATE tasks SET shelf = 'damaged', status = NULL, worktree_state = NULL, stamp = NULL WHERE id = ?",
+      "UPDATE tasks SET shelf = 'damaged', status = NULL, worktree_state = NULL, parent = NULL, variant_of = NULL, stamp = NULL WHERE id = ?",
       id,
     );
   }
@@ -73,6 +82,14 @@ export class TaskIndex {
 
   createdWithKey(key: string): string | undefined {
     return this.#column('SELECT id FROM tasks WHERE first_key = ?', key)[0];
+  }
+
+  dependantsOf(id: string): string[] {
+    return this.#column('SELECT id FROM tasks WHERE parent = ? ORDER BY place', id);
+  }
+
+  variantsOf(group: string): string[] {
+    return this.#column('SELECT id FROM tasks WHERE variant_of = ? ORDER BY place', group);
   }
 
   /** A run of all ids, in order, for walking the index in slices. */

@@ -24,6 +24,9 @@ const FLAGS: Record<keyof Chosen, string> = {
   account: '-a, --account <name>',
   route: '--route <row>',
   budget: '--budget <amount>',
+  variants: '--variants <number>',
+  after: '--after <id>',
+  afterLanding: '--after-landing',
   base: '--base <ref>',
   worktree: '--worktree',
   withChanges: '--with-changes',
@@ -76,16 +79,27 @@ async function run(invocation: Invocation, prompt: string, { image, detach, ...c
   };
   await invocation.connect();
   const creating = invocation.call('tasks.create', request);
-  if (detach) return report(await creating, ({ id }) => say(id));
+  const made = creating.then(async (first) => {
+    if (first.variant === null) return [first];
+    const { items } = await invocation.call('variants.compare', { id: first.id });
+    return items.map(({ task }) => task).toSorted((a, b) => a.createdAt.localeCompare(b.createdAt));
+  });
+  if (detach) {
+    const all = await made;
+    return report(all.length > 1 ? { items: all, total: all.length, nextCursor: null } : await creating, () =>
+      say(...all.map(({ id }) => id)),
+    );
+  }
 
   onLeave(cancel, ['SIGINT']);
   function cancel(): void {
-    creating
-      .then(({ id }) => invocation.call('tasks.cancel', { id }))
+    made
+      .then((all) => Promise.all(all.map(({ id }) => invocation.call('tasks.cancel', { id }))))
       .catch((error: unknown) => warn(`Could not cancel: ${asText(messageOf(error))}`));
   }
 
-  const task = await creating;
+  const [task, all] = await Promise.all([creating, made]);
+  if (all.length > 1) return (await import('../follow/follow-variants.ts')).followVariants(invocation, all, cancel);
   say(paint('dim', asLine(`Task ${task.id}, workflow ${task.workflow}`)));
   const ended = await followTask(invocation, task, { afterSeq: 0, answers: true, cancel });
   say('');

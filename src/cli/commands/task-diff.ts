@@ -1,4 +1,4 @@
-import type { DiffRange, FileDiff } from '../../domain/diff.ts';
+import type { Diff, DiffRange, FileDiff } from '../../domain/diff.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import type { Deriver } from '../derive.ts';
 import type { Invocation } from '../invocation.ts';
@@ -10,32 +10,8 @@ import { describeChanges, elapsed, lineCounts } from '../views/task-facts.ts';
 export function defineDiff(tasks: Deriver, invocation: Invocation): void {
   const diff = tasks.declare('diff', 'tasks.diff', { positional: ['id', 'path'] });
   diff.command.option('--stat', 'Only the files and their line counts').action(async () => {
-    const { stat } = diff.command.opts<{ stat?: true }>();
     const input = await diff.input();
-    const changes = await invocation.call('tasks.diff', input);
-    const { json, color } = invocation.flags();
-    if (json || stat) {
-      return report(changes, ({ files, total }) =>
-        say(...(files.length > 0 ? fileTable(files) : []), describeChanges(total) || 'No changes.'),
-      );
-    }
-
-    const forEyes = process.stdout.isTTY || color === 'always';
-    if (forEyes && changes.files.length === 0) say('No changes.');
-    const readAlone = changes.range && fileReader(invocation, input.id, changes.range, { binary: !forEyes });
-    const tooLarge: string[] = [];
-    for (const listed of changes.files) {
-      const isWhole = listed.patch !== null && (forEyes || !listed.binary);
-      const file = isWhole ? listed : await readAlone?.(listed.path);
-      if (!file?.patch) tooLarge.push(listed.path);
-      else process.stdout.write(forEyes ? coloured(file.patch) : Buffer.from(file.patch, file.encoding));
-    }
-    if (tooLarge.length > 0) {
-      throw new SkeinError(
-        'too_large',
-        `Left out as too large: ${tooLarge.join(', ')}. Use git diff on the task's branch.`,
-      );
-    }
+    await printDiff(invocation, input.id, await invocation.call('tasks.diff', input), diff.command.opts());
   });
 
   tasks.routine('commits', 'tasks.commits', {
@@ -53,6 +29,38 @@ export function defineDiff(tasks: Deriver, invocation: Invocation): void {
             items,
           ),
   });
+}
+
+/** `id` is that of a task in the project. */
+export async function printDiff(
+  invocation: Invocation,
+  id: string,
+  changes: Diff,
+  { stat }: { stat?: true },
+): Promise<void> {
+  const { json, color } = invocation.flags();
+  if (json || stat) {
+    return report(changes, ({ files, total }) =>
+      say(...(files.length > 0 ? fileTable(files) : []), describeChanges(total) || 'No changes.'),
+    );
+  }
+
+  const forEyes = process.stdout.isTTY || color === 'always';
+  if (forEyes && changes.files.length === 0) say('No changes.');
+  const readAlone = changes.range && fileReader(invocation, id, changes.range, { binary: !forEyes });
+  const tooLarge: string[] = [];
+  for (const listed of changes.files) {
+    const isWhole = listed.patch !== null && (forEyes || !listed.binary);
+    const file = isWhole ? listed : await readAlone?.(listed.path);
+    if (!file?.patch) tooLarge.push(listed.path);
+    else process.stdout.write(forEyes ? coloured(file.patch) : Buffer.from(file.patch, file.encoding));
+  }
+  if (tooLarge.length > 0) {
+    throw new SkeinError(
+      'too_large',
+      `Left out as too large: ${tooLarge.join(', ')}. Use git diff on the task's branch.`,
+    );
+  }
 }
 
 /** Reads from the same two trees as the listing, so that the patch is of one moment even while the agent writes. */

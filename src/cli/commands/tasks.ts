@@ -32,6 +32,12 @@ export function define(program: Command, invocation: Invocation): void {
     tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });
   }
   defineOpen(tasks, invocation);
+  tasks.routine('after', 'tasks.after', { positional: ['id', 'parent'], print });
+  tasks.routine('chain', 'tasks.chain', {
+    positional: ['id'],
+    print: ({ items }) =>
+      items.map((task) => `${task.depth > 0 ? `${'  '.repeat(task.depth - 1)}└ ` : ''}${taskHeadline(task)}`),
+  });
   tasks.routine('notes', 'tasks.notes', {
     positional: ['id'],
     print: ({ notes }) => [asText(notes.trim()) || paint('dim', 'No notes.')],

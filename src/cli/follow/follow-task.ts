@@ -12,6 +12,7 @@ import { openRequest } from '../views/task-facts.ts';
 import { taskOutcome } from '../views/task.ts';
 import { EventPrinter } from './event-printer.ts';
 import { TaskFeed } from './task-feed.ts';
+import { HELD } from '../../domain/chains.ts';
 
 const MAX_HELD_LINES = 10_000;
 
@@ -126,7 +127,8 @@ export async function reportEnd(invocation: Invocation, ended: TaskSummary): Pro
 }
 
 export function needsPerson(task: TaskSummary): boolean {
-  const held = task.hold !== null && task.hold.kind !== 'timer';
+  const held =
+    task.hold?.kind === 'secret' || task.hold?.kind === 'set-aside' || task.reason?.startsWith(HELD) === true;
   return task.status === 'waiting' && !task.stopping && (held || openRequest(task) !== undefined);
 }
 

@@ -23,7 +23,13 @@ export function Composer(): ReactNode {
   async function start({ text, ...rest }: Prompt): Promise<void> {
     const input = { ...setup.choices, ...rest, prompt: text, project: setup.projectId, attended: true };
     keepTasks([await api.call('tasks.create', input)]);
-    setup.choose({ withChanges: undefined, priority: undefined, sandbox: undefined });
+    setup.choose({
+      withChanges: undefined,
+      after: undefined,
+      afterLanding: undefined,
+      priority: undefined,
+      sandbox: undefined,
+    });
   }
 
   return (

@@ -5,6 +5,7 @@ import type { SandboxProfile } from '../../domain/sandbox.ts';
 import { Button, named, Picker, Toggle, type Choice } from '../ui/controls.tsx';
 import { lazy } from '../ui/lazy.tsx';
 import { pickProject, type Setup } from './use-setup.ts';
+import { KinOptions } from './kin-options.tsx';
 
 const PRIORITIES: Choice[] = [
   { value: '10', label: 'High priority' },
@@ -86,6 +87,9 @@ export function Options({ setup }: { setup: Setup }): ReactNode {
             })
           }
         />
+      )}
+      {project?.git && (choices.worktree ?? project.defaults.worktree) && (
+        <KinOptions setup={setup} unfolded={unfolded} />
       )}
       {(unfolded || choices.priority !== undefined) && (
         <Picker

@@ -19,6 +19,9 @@ export type Choices = Pick<
   | 'worktree'
   | 'withChanges'
   | 'priority'
+  | 'variants'
+  | 'after'
+  | 'afterLanding'
   | 'sandbox'
 >;
 
@@ -75,7 +78,9 @@ export function useSetup(): Setup {
     project: project.data,
     workflows: workflows.data?.items ?? [],
     backends: backends.data?.items,
-    backend: backends.data?.items.find(({ id, isDefault }) => (choices.backend ? id === choices.backend : isDefault)),
+    backend: backends.data?.items.find(({ id, isDefault }) =>
+      choices.backend ? id === choices.backend.split(',')[0] : isDefault,
+    ),
     problems: [...(project.data?.problems ?? []), ...(workflows.data?.problems ?? [])],
     error: readings.find(({ error }) => error)?.error,
     choices,

@@ -23,14 +23,15 @@ import { TabLink } from '../ui/tab-link.tsx';
 import { attempt } from '../ui/toasts.ts';
 import { changeTask, putAway } from './actions.ts';
 import { StepRail } from './step-rail.tsx';
+import { ChainLinks } from './chain-links.tsx';
 
 interface TaskHeaderProps {
   task: TaskSummary;
-  showingDiff: boolean;
+  tab: string | undefined;
   onCheckpoints: () => void;
 }
 
-export function TaskHeader({ task, showingDiff, onCheckpoints }: TaskHeaderProps): ReactNode {
+export function TaskHeader({ task, tab, onCheckpoints }: TaskHeaderProps): ReactNode {
   const { id, status, shelf, branch, forkedFrom } = task;
   return (
     <header className="task-header">
@@ -49,17 +50,23 @@ export function TaskHeader({ task, showingDiff, onCheckpoints }: TaskHeaderProps
           <span className="clip">{branch ?? (task.worktree ? 'No branch yet' : 'In your checkout')}</span>
           {branch && <CopyButton label="Copy the branch name" text={branch} />}
         </span>
+        <ChainLinks task={task} />
         {forkedFrom && <Link href={`/tasks/${forkedFrom}`}>Forked from {forkedFrom}</Link>}
         <Spend task={task} />
         <Load task={task} />
       </div>
       <nav aria-label="Views">
-        <TabLink href={`/tasks/${id}`} shortcut="t" current={!showingDiff}>
+        <TabLink href={`/tasks/${id}`} shortcut="t" current={tab === undefined}>
           Thread
         </TabLink>
-        <TabLink href={`/tasks/${id}/diff`} shortcut="d" current={showingDiff}>
+        <TabLink href={`/tasks/${id}/diff`} shortcut="d" current={tab === 'diff'}>
           Diff {task.changes?.files ? <LineCounts {...task.changes} /> : null}
         </TabLink>
+        {task.variant && (
+          <TabLink href={`/tasks/${id}/variants`} current={tab === 'variants'}>
+            Variants
+          </TabLink>
+        )}
       </nav>
       <StepRail task={task} />
       {shelf !== 'trash' && (

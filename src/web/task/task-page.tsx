@@ -16,6 +16,7 @@ import { Dock } from './dock.tsx';
 import { TaskHeader } from './task-header.tsx';
 
 const ReviewTab = lazy(() => import('../review/review-tab.tsx').then((tab) => tab.ReviewTab));
+const VariantsTab = lazy(() => import('../variants/variants-tab.tsx').then((tab) => tab.VariantsTab));
 
 interface TaskPageProps {
   id: string;
@@ -60,9 +61,11 @@ function OpenTask({ id, tab }: TaskPageProps): ReactNode {
   const showingDiff = tab === 'diff';
   return (
     <article>
-      <TaskHeader task={task} showingDiff={showingDiff} onCheckpoints={() => showCheckpoint(task.turns)} />
+      <TaskHeader task={task} tab={tab} onCheckpoints={() => showCheckpoint(task.turns)} />
       {showingDiff && <ConflictCallout task={task} />}
-      {showingDiff ? (
+      {tab === 'variants' && task.variant ? (
+        <VariantsTab task={task} />
+      ) : showingDiff ? (
         <ReviewTab task={task} thread={thread.data} />
       ) : (
         <LiveThread reading={thread} taskId={id} status={task.status} onCheckpoint={showCheckpoint} />

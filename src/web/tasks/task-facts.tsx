@@ -43,6 +43,9 @@ export function activityOf(task: TaskSummary): string {
 export function Marks({ task }: { task: TaskSummary }): ReactNode {
   return (
     <>
+      {task.variant && (
+        <Badge tone="accent" hint="One of several attempts at this task">{`Variant ${task.variant.label}`}</Badge>
+      )}
       {task.backend === 'demo' && (
         <Badge tone="quiet" hint="A scripted agent: no model is called">
           Demo

@@ -5,7 +5,7 @@ import { useKey } from './use-key.ts';
 
 interface TabLinkProps {
   href: string;
-  shortcut: string;
+  shortcut?: string;
   current: boolean;
   children: ReactNode;
 }
