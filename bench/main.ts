@@ -7,6 +7,7 @@ import { diff } from './diff.ts';
 import { bigLine, cancel, garbage } from './faults.ts';
 import { flood } from './flood.ts';
 import { refusal, transcript } from './requests.ts';
+import { sandbox } from './sandbox.ts';
 import { run, start, submit, version } from './starting.ts';
 
 const BENCHMARKS: Record<string, Benchmark> = {
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   start,
   'submit-small': submit(100, 500),
   'submit-large': submit(20_000, 4000),
+  sandbox,
   run,
   flood,
   garbage,

@@ -96,20 +96,27 @@ function look(path: string, stat: typeof statSync = statSync): Stats | undefined
   }
 }
 
+/**
+ * For each bind and remount, bubblewrap reads the whole table of mounts again. So a hidden folder with nothing shown
+ * inside it, as most are, comes last, and is closed by its mode instead of a remount.
+ */
 function mountArguments(rules: readonly MountRule[]): string[] {
-  const placed: MountRule[] = [];
-  const mounts: string[] = [];
-  const sealed = new Set<string>();
+  const placed: Array<{ rule: MountRule; mount: string[] }> = [];
   for (const rule of byDepth(rules)) {
-    const around = placed.findLast(({ path }) => isWithin(path, rule.path));
-    const mount = mountFor(rule, around);
-    if (mount === null) continue;
-    placed.push(rule);
-    mounts.push(...mount);
-    if (rule.access === 'hide' && mount[0] === '--tmpfs') sealed.add(rule.path);
-    else sealed.delete(rule.path);
+    const mount = mountFor(rule, placed.findLast((other) => isWithin(other.rule.path, rule.path))?.rule);
+    if (mount !== null) placed.push({ rule, mount });
   }
-  return [...mounts, ...[...sealed].flatMap((path) => ['--remount-ro', path])];
+  const first: string[] = [];
+  const sealed: string[] = [];
+  const last: string[] = [];
+  for (const [index, { rule, mount }] of placed.entries()) {
+    const isHiddenFolder = rule.access === 'hide' && mount[0] === '--tmpfs';
+    const inside = isHiddenFolder ? placed.slice(index + 1).filter((other) => isWithin(rule.path, other.rule.path)) : [];
+    if (isHiddenFolder && inside.length === 0) last.push('--perms', '0555', ...mount);
+    else first.push(...mount);
+    if (inside.length > 0 && inside[0]?.rule.path !== rule.path) sealed.push('--remount-ro', rule.path);
+  }
+  return [...first, ...sealed, ...last];
 }
 
 /** null where a mount would change nothing: each one costs time at every launch. */

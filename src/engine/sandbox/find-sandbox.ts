@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { messageOf } from '../../domain/errors.ts';
@@ -11,7 +11,7 @@ const RETRY_AFTER_MS = 5000;
 const SELF_TEST_TIMEOUT_MS = 10_000;
 
 /** It can write where it may, and cannot read what is hidden, write elsewhere or signal the engine. */
-const SELF_TEST = 'true >"$1/open" && ! (read -r _ <"$1/hidden") && ! (true >>"$1/closed") && ! kill -0 "$2"';
+const SELF_TEST = 'true >"$1/open" && ! (read -r _ <"$1/hidden/key") && ! (true >>"$1/closed") && ! kill -0 "$2"';
 
 export interface WorkingSandbox {
   works: true;
@@ -57,7 +57,7 @@ async function choose(): Promise<SandboxSupport> {
   }
   return tested(
     { works: true, name: 'bubblewrap', path, create: (rules, network) => createBubblewrap(path, rules, network) },
-    'allow unprivileged user namespaces for bwrap; on Ubuntu, enable the bwrap-userns-restrict AppArmor profile',
+    'use bubblewrap 0.5 or later, and allow it unprivileged user namespaces; on Ubuntu, enable the bwrap-userns-restrict AppArmor profile',
   );
 }
 
@@ -71,9 +71,10 @@ async function tested(sandbox: WorkingSandbox, fix: string | null): Promise<Sand
 async function selfTest({ create }: WorkingSandbox): Promise<string | null> {
   const folder = realpathSync(mkdtempSync('/tmp/skein-self-test-'));
   try {
-    const [open = '', hidden = ''] = ['open', 'hidden', 'closed'].map((name) => join(folder, name));
+    const [open = '', hidden = ''] = ['open', 'hidden'].map((name) => join(folder, name));
     for (const file of [open, join(folder, 'closed')]) writeFileSync(file, '');
-    writeFileSync(hidden, '\n');
+    mkdirSync(hidden);
+    writeFileSync(join(hidden, 'key'), '\n');
     const sandbox = create([...rulesFor('write', [open]), ...rulesFor('hide', [hidden])]);
     // In a process namespace, an engine with a low id would be mistaken for one of the sandbox's own processes.
     const outsider = process.pid > 9 ? process.pid : 99_999;
