@@ -16,7 +16,9 @@ const CREDENTIAL_STORES = ['.ssh', '.aws', '.gnupg', '.docker', '.config/gh'];
 export const sandbox: Benchmark = async (runs) => {
   await using rig = new Rig();
   const environment = { HOME: join(rig.folder, 'home') };
-  const homes = BACKENDS.flatMap(({ cli }) => (cli ? [cli.configHome(environment), ...(cli.statePaths?.(environment) ?? [])] : []));
+  const homes = BACKENDS.flatMap(({ cli }) =>
+    cli ? [cli.configHome(environment), ...(cli.statePaths?.(environment) ?? [])] : [],
+  );
   const stores = CREDENTIAL_STORES.map((name) => join(environment.HOME, name));
   for (const folder of [...homes, ...stores]) mkdirSync(folder, { recursive: true });
   await rig.serve();
@@ -37,7 +39,13 @@ export const sandbox: Benchmark = async (runs) => {
     };
   const figures: Figure[] = [];
   for (const profile of ['workspace', 'offline'] as const) {
-    figures.push(await compare(runs, [`submit to agent start, ${profile}`, under(profile)], ['the same with no sandbox', under('none')]));
+    figures.push(
+      await compare(
+        runs,
+        [`submit to agent start, ${profile}`, under(profile)],
+        ['the same with no sandbox', under('none')],
+      ),
+    );
   }
   return figures;
 };

@@ -111,7 +111,9 @@ function mountArguments(rules: readonly MountRule[]): string[] {
   const last: string[] = [];
   for (const [index, { rule, mount }] of placed.entries()) {
     const isHiddenFolder = rule.access === 'hide' && mount[0] === '--tmpfs';
-    const inside = isHiddenFolder ? placed.slice(index + 1).filter((other) => isWithin(rule.path, other.rule.path)) : [];
+    const inside = isHiddenFolder
+      ? placed.slice(index + 1).filter((other) => isWithin(rule.path, other.rule.path))
+      : [];
     if (isHiddenFolder && inside.length === 0) last.push('--perms', '0555', ...mount);
     else first.push(...mount);
     if (inside.length > 0 && inside[0]?.rule.path !== rule.path) sealed.push('--remount-ro', rule.path);

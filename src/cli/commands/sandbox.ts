@@ -18,6 +18,7 @@ export function define(program: Command, invocation: Invocation): void {
   const sandbox = program
     .command('sandbox')
     .description('Run a command as a task would, or open something in the sandbox')
+    .usage('[options] -- <command...>')
     .argument('[command...]', 'The program and its arguments, after --')
     .addOption(new Option('--profile <profile>', "By default the project's").choices(SandboxProfile.options))
     .action(async (argv: string[], { profile }: { profile?: SandboxProfile }) => {

@@ -35,7 +35,14 @@ export function taskOutcome(task: TaskSummary, invocation: Invocation, more: Fie
       ['Changes', describeChanges(task.changes) || (isSettled(task.status) ? 'none' : null)],
       ['Steps', task.steps.length > 1 ? joinFacts(...task.steps.map((step) => describeStep(step, task))) : null],
       ['Usage', joinFacts(describeCost(task), describeTokens(task))],
-      ['Sandbox', task.unconfined ? paint('yellow', 'none: its commands ran unconfined') : null],
+      [
+        'Sandbox',
+        task.unconfined
+          ? paint('yellow', 'none: its commands ran unconfined')
+          : task.sandbox === 'workspace'
+            ? null
+            : task.sandbox,
+      ],
       ...more,
     ]),
     ...(request ? ['', ...describeAsk(request.ask)] : []),

@@ -49,9 +49,7 @@ export class DenialWatch {
     } else if (event.type === 'result') {
       const call = this.#calls.get(event.id);
       this.#calls.delete(event.id);
-      const scene = call && !event.ok && !call.explained ? this.#parts.scene() : null;
-      const denial = scene && diagnose(event.text?.slice(-TAIL_CHARACTERS) ?? call?.tail ?? '', scene);
-      if (denial) this.#tell(denial, call?.command ?? null);
+      if (call && !event.ok && !call.explained) this.#explain(call, event.text?.slice(-TAIL_CHARACTERS) ?? call.tail);
     }
   }
 
@@ -64,6 +62,17 @@ export class DenialWatch {
 
   stepFailed(): void {
     for (const address of this.#untold.splice(0)) this.#tellHost(address);
+  }
+
+  #explain({ command }: Call, output: string): void {
+    let denial: Denial | null = null;
+    try {
+      const scene = this.#parts.scene();
+      denial = scene && diagnose(output, scene);
+    } catch {
+      // It looks at paths that a command printed, which may be anything. A missing hint must not fail the task.
+    }
+    if (denial) this.#tell(denial, command);
   }
 
   #open(id: string, command: string | null): void {
