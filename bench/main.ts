@@ -9,6 +9,7 @@ import { flood } from './flood.ts';
 import { refusal, transcript } from './requests.ts';
 import { sandbox } from './sandbox.ts';
 import { run, start, submit, version } from './starting.ts';
+import { quota } from './week/quota.ts';
 
 const BENCHMARKS: Record<string, Benchmark> = {
   version,
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   cancel,
   transcript,
   refusal,
+  quota,
   diff,
 };
 
@@ -45,7 +47,7 @@ const rounded = (value: number) => value.toLocaleString('en', { maximumSignifica
 const lines = table(
   [
     { title: 'WHAT', cell: ({ name }) => name },
-    { title: 'RATIO', cell: ({ value, floor }) => `${rounded(value / floor)}x`, right: true },
+    { title: 'RATIO', cell: ({ value, floor }) => (floor === 0 ? '' : `${rounded(value / floor)}x`), right: true },
     { title: 'SKEIN', cell: ({ value }) => rounded(value), right: true },
     { title: 'FLOOR', cell: ({ floor }) => rounded(floor), right: true },
     { title: 'UNIT', cell: ({ unit }) => unit },

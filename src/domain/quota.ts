@@ -47,6 +47,14 @@ export function readingsFor(
   });
 }
 
+/** Whether a window of the account has reset since its last turn. The next one may not begin until it is used. */
+export function hasIdleWindow({ readings }: Quota, now: number): boolean {
+  const lastSeen = Math.max(...readings.map(({ seenAt }) => seenAt));
+  return readings.some(
+    ({ model, resetsAt }) => model === null && resetsAt !== null && resetsAt > lastSeen && resetsAt <= now,
+  );
+}
+
 /** When this model can be used again, or null if nothing is known against it. A block does not go stale. */
 export function blockedUntil(quota: Quota, model: string | null, now: number): number | null {
   const spent = readingsFor(quota, model, now).filter(({ usedPercent }) => usedPercent >= 100);

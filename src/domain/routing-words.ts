@@ -18,6 +18,7 @@ const GROUNDS = {
   only: '',
   session: ', which has its session',
   listed: ', the first in your list that is free',
+  idle: ', whose quota has reset and is still unused',
   'nearly-spent': ', although it is nearly spent',
 };
 

@@ -64,6 +64,22 @@ test("work goes where headroom expires soonest, else in the user's order, and la
   expect(pick([candidate('x/a', quotaOf(window(98, 0.01))), candidate('x/b')])).toBe('b');
 });
 
+test('an account whose window has reset gets one turn to start the next, and one that never reported does not', () => {
+  const inUse = candidate('x/a', quotaOf(window(10, 5)));
+  const reset = withReadings(UNKNOWN_QUOTA, [window(90, -1), window(90, 100)], -2 * HOUR);
+  expect(pick([inUse, candidate('x/b', reset)])).toBe('b');
+  expect(pick([inUse, candidate('x/b', reset, { activeTurns: 1 })])).toBe('a');
+  expect(pick([inUse, candidate('x/b', withReadings(reset, [window(91, 100)], 0))])).toBe('a');
+  expect(pick([inUse, candidate('x/key')])).toBe('a');
+});
+
+test("a row's later lane is used only while no earlier one can be", () => {
+  const inLane = (lane, { route, ...rest }) => ({ ...rest, route: { ...route, lane } });
+  const second = inLane(1, candidate('y/c', quotaOf(window(0, 1))));
+  expect(pick([inLane(0, candidate('x/a', quotaOf(window(90, 100)))), second])).toBe('a');
+  expect(pick([inLane(0, candidate('x/a', quotaOf(window(100, 100)))), second])).toBe('c');
+});
+
 test('a session stays on its account, then on its backend', () => {
   const tempting = candidate('y/c', quotaOf(window(0, 1)));
   const session = { backend: 'x', account: 'b' };

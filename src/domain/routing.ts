@@ -1,4 +1,4 @@
-import { blockedUntil, readingsFor, type Quota } from './quota.ts';
+import { blockedUntil, hasIdleWindow, readingsFor, type Quota } from './quota.ts';
 import type { Route } from './route.ts';
 
 const HOUR_MS = 3_600_000;
@@ -20,7 +20,7 @@ export type Obstacle =
   | { route: Route; kind: 'busy' };
 
 export type Grounds =
-  | { kind: 'only' | 'session' | 'listed' | 'nearly-spent' }
+  | { kind: 'only' | 'session' | 'listed' | 'idle' | 'nearly-spent' }
   | { kind: 'expiring'; leftPercent: number; resetsAt: number };
 
 export interface Decision {
@@ -75,6 +75,10 @@ function weigh(
   }
   if (session?.backend === route.backend && session.account === route.account) {
     return { route, rank: 0, urgency, grounds: { kind: 'session' } };
+  }
+  // A window's time runs from its first use, so an account that is left idle gets fewer of them.
+  if (activeTurns === 0 && hasIdleWindow(quota, now)) {
+    return { route, rank: onOtherBackend + 1, urgency: Number.MAX_VALUE, grounds: { kind: 'idle' } };
   }
   const grounds: Grounds = binding
     ? { kind: 'expiring', leftPercent: binding.leftPercent, resetsAt: binding.resetsAt }
