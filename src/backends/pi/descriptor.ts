@@ -25,6 +25,12 @@ export const pi: Backend = {
     command: 'pi',
     installCommand: 'npm install -g @earendil-works/pi-coding-agent',
     loginCommand: 'pi auth login <provider>',
+    accounts: {
+      homeVariable: 'PI_CODING_AGENT_DIR',
+      switchesPayer: /^(?:AWS_|GOOGLE_APPLICATION_CREDENTIALS$)/,
+      loginArguments: ['auth', 'login'],
+      sessionFiles: (id) => [`sessions/*/*_${id}.jsonl`],
+    },
     testedVersion: '1.11.0',
     resumeArguments: (id) => ['--session', id],
     configHome,

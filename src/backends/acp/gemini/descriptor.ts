@@ -23,6 +23,13 @@ export const gemini: Backend = {
     command: 'gemini',
     installCommand: 'npm install -g @google/gemini-cli',
     loginCommand: 'gemini',
+    accounts: {
+      homeVariable: 'GEMINI_CLI_HOME',
+      switchesPayer:
+        /^(?:GOOGLE_(?:GENAI_USE_\w+|APPLICATION_CREDENTIALS)|GEMINI_(?:CLI_USE_COMPUTE_ADC|FORCE_ENCRYPTED_\w+))$/,
+      loginArguments: [],
+      sessionFiles: (id) => [`tmp/*/chats/session-*-${id.slice(0, 8)}.json*`],
+    },
     testedVersion: '0.72.0',
     resumeArguments: (id) => ['--resume', id],
     configHome: geminiHome,
