@@ -36,12 +36,19 @@ export interface AgentSetup {
    * has such settings, trust `repository`, allow `touch` and `cat`, and with `hasAskRules` ask about `mkfifo`.
    */
   userFiles(servers: McpServers, repository: string): Record<string, string>;
+  /** Whether `userFiles` take the place of those of `install`, for a format that cannot be appended to. */
+  replacesUserFiles?: boolean;
   hasProjectHooks?: boolean;
   hasAskRules?: boolean;
   /** Whether the main agent goes on while a subagent works. */
   hasBackgroundSubagents?: boolean;
   /** Whether the tokens of a turn that is cut short go uncounted. */
   countsTokensAtTurnEnd?: boolean;
+  /** Whether it reports a command that exits with an error as it does any other. */
+  hidesExitCodes?: boolean;
+  /** Whether only the model sees the images that a tool returns. */
+  hidesToolImages?: boolean;
+  writesOnlyInFoldersThatExist?: boolean;
   /** A call that starts `sleep 600` and returns at once. The default is a shell command with `&`. */
   backgroundSleep?: Call;
   /** Part of the name of a variable that the agent sets for its commands, if it sets any. */

@@ -1,8 +1,11 @@
 import type { AgentSetup } from './agent-setup.ts';
 import { claude } from './setups/claude.ts';
 import { codex } from './setups/codex.ts';
+import { copilot } from './setups/copilot.ts';
+import { gemini } from './setups/gemini.ts';
 import { opencode } from './setups/opencode.ts';
 import { pi } from './setups/pi.ts';
+import { qwen } from './setups/qwen.ts';
 
 /** The contract and confinement suites run once for each. */
-export const SETUPS: readonly AgentSetup[] = [claude, codex, opencode, pi];
+export const SETUPS: readonly AgentSetup[] = [claude, codex, opencode, pi, copilot, gemini, qwen];

@@ -34,7 +34,8 @@ describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
         name: 'mcp__pictures__draw',
         result: { ok: true, text: expect.stringContaining('drawn') },
       });
-      expect(host.all('image')).toMatchObject([{ image: { mediaType: 'image/png', data: PICTURE } }]);
+      const image = { mediaType: 'image/png', data: PICTURE };
+      expect(host.all('image')).toMatchObject(setup.hidesToolImages ? [] : [{ image }]);
     });
 
   test("runs nothing of an untrusted project's, and still reads its instructions", async () => {
@@ -133,6 +134,7 @@ describe.for(SUBJECTS)('$name', ({ setup, backend, can }) => {
       const rig = await configuredRig();
       const outside = join(rig.root, 'outside');
       mkdirSync(outside);
+      if (setup.writesOnlyInFoldersThatExist) mkdirSync(rig.worktree.path('src'));
       symlinkSync(outside, rig.worktree.path('link'));
       symlinkSync(join(outside, 'dangling'), rig.worktree.path('dangling'));
       const { run, host } = rig.open({ confinement: 'guarded' });

@@ -124,7 +124,9 @@ export async function rigFor(setup: AgentSetup, files: Files = {}) {
     },
     addToHome(additions: Record<string, string>) {
       for (const [name, content] of Object.entries(additions)) {
-        home.write({ [name]: (existsSync(home.path(name)) ? home.read(name) : '') + content });
+        home.write({
+          [name]: (!setup.replacesUserFiles && existsSync(home.path(name)) ? home.read(name) : '') + content,
+        });
       }
     },
     has: (name: string) => existsSync(worktree.path(name)),

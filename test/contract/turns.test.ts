@@ -53,7 +53,7 @@ describe.for(SUBJECTS)('$name', ({ setup, can }) => {
         subject: 'cat a.txt; echo "it\'s" $0 >/dev/null',
         result: { ok: true, text: expect.stringContaining('one\ntwo') },
       },
-      { kind: 'command', result: { ok: false, text: expect.stringContaining('broken') } },
+      { kind: 'command', result: { ok: setup.hidesExitCodes === true, text: expect.stringContaining('broken') } },
     ]);
     expect(host.all('result')).toHaveLength(3);
     expect(host.usage()).toMatchObject(tokensOf(can, can.plans ? 5 : 4));

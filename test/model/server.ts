@@ -6,13 +6,14 @@ import { parseJson, wire, type Wire } from '../../src/backends/common/wire.ts';
 import { claude } from '../agents/setups/claude.ts';
 import { codex } from '../agents/setups/codex.ts';
 import { chatCompletions } from './chat-completions.ts';
+import { generateContent } from './generate-content.ts';
 import { messages } from './messages.ts';
 import { responses } from './responses.ts';
 import type { Step } from './script.ts';
 import { callsOf, type Vocabulary } from './vocabulary.ts';
 import type { Reply, WireFormat } from './wire-format.ts';
 
-const FORMATS: readonly WireFormat[] = [messages, responses, chatCompletions];
+const FORMATS: readonly WireFormat[] = [messages, responses, chatCompletions, generateContent];
 const PIECE = /.{1,12}/gsu;
 
 export interface ModelRequest {

@@ -71,7 +71,6 @@ export function converse({ options, preset, start, gate, inbox, preamble }: Part
     const call = withUpdate(state.calls.get(text(toolCallId))?.fields ?? {}, asked);
     const note = (fields: Wire): void =>
       apply(mapUpdate(state, { ...fields, toolCallId, sessionUpdate: 'tool_call_update', status: 'pending' }));
-    // Some agents ask under an id of no call, about a call that they have announced under another.
     const isCall = start.asksApart !== true;
     if (isCall) note(asked);
     const { reply, refusal, mustTell } = await gate.answerPermission(request, call, withdrawn);

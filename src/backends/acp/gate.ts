@@ -43,7 +43,8 @@ export class Gate {
   /** Resolves to why the call is refused, or to null. */
   async answerHook(call: Wire, withdrawn: AbortSignal): Promise<string | null> {
     this.#hookLives = true;
-    return this.#guard(this.#options.host, this.#start.usesOfHookCall?.(call) ?? [], withdrawn);
+    const refusal = await this.#guard(this.#options.host, this.#start.usesOfHookCall?.(call) ?? [], withdrawn);
+    return refusal === null ? null : (this.#start.wordRefusal?.(refusal) ?? refusal);
   }
 
   /** Only ever allows once: a lasting permission would be written to the user's config. */
@@ -74,7 +75,9 @@ export class Gate {
 
   async #judge(host: SessionHost, request: Wire, call: Wire, withdrawn: AbortSignal): Promise<string | null> {
     if (this.isUnguarded) return NO_HOOK;
-    if (restrictsTools(this.#options)) return this.#hookLives ? null : this.#guard(host, usesOf(call), withdrawn);
+    if (restrictsTools(this.#options) && !this.#hookLives) return this.#guard(host, usesOf(call), withdrawn);
+    // The hook asks about this one.
+    if (this.#options.confinement === 'guarded' && describeCall(call).kind === 'command') return null;
     const isForUser = call.kind === 'switch_mode' || this.#preset.isForUser(request, this.#options);
     return isForUser ? askApproval(host, approvalFor(call), withdrawn) : null;
   }

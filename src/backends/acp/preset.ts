@@ -33,10 +33,12 @@ export interface Start extends Launch {
   instructionFiles?: readonly string[];
   /** Set if it takes the model on its command line. Asking through the protocol may change the user's default. */
   hasModel?: true;
-  /** Set if it asks permission under ids that are not those of its calls. */
+  /** Set if it announces every call before it asks, and asks about paths and addresses under ids of their own. */
   asksApart?: true;
   /** Set if a hook guards its tools. The hook also runs at each prompt, as a sign of life, which needs nothing. */
   usesOfHookCall?(call: Wire): ToolUse[];
+  /** How the hook must word a refusal, if not as it is. */
+  wordRefusal?(reason: string): string;
   /** Turns its notifications into the mapper's updates. It may keep state. */
   translate?(method: string, params: Wire): Wire[];
 }

@@ -16,7 +16,7 @@ const MAX_CONNECTIONS = 16;
  * some agents expand, and the pass stays off the command line, which other users can read.
  */
 const relayTo = (port: number): string =>
-  `exec 3<>/dev/tcp/127.0.0.1/${port} && printenv SKEIN_CHANNEL >&3 && { cat <&3 & cat >&3; kill %1; }`;
+  `exec 3<>/dev/tcp/127.0.0.1/${port} && printenv SKEIN_CHANNEL >&3 && { cat <&3 & exec >&-; cat >&3; }`;
 
 export interface TaskChannel {
   readonly port: number;

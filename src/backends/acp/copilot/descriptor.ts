@@ -16,7 +16,7 @@ export function copilotHome(environment: Environment): string {
 export const copilot: Backend = {
   id: 'copilot',
   label: CLI_LABELS.copilot,
-  can: { ...STUDIED_CAPABILITIES, efforts: true, subagents: true },
+  can: { ...STUDIED_CAPABILITIES, plans: false, efforts: true, subagents: true },
   cli: {
     command: 'copilot',
     installCommand: 'npm install -g @github/copilot',

@@ -6,6 +6,8 @@ export const VENDOR = 'github.com/copilot';
 
 /** Events of its own that it sends on request, each just before the update that it makes of it. */
 export const SESSION_EVENTS = [
+  'assistant.intent',
+  'assistant.message',
   'assistant.usage',
   'session.error',
   'session.info',
@@ -24,10 +26,19 @@ export function translator(nameOf: NameOf): (method: string, params: Wire) => Wi
   const toolNames = new Map<unknown, string>();
   const parents = new Map<unknown, unknown>();
   let echo = '';
+  let intent: unknown;
 
   function translateEvent({ type, data, agentId }: Wire): Wire[] {
-    const { toolCallId, toolName, message, statusCode, errorType, ...tokens } = wire(data);
+    const { toolCallId, toolName, message, statusCode, errorType, content, ...tokens } = wire(data);
     switch (type) {
+      case 'assistant.intent':
+        intent = wire(data).intent;
+        return [];
+      case 'assistant.message': {
+        // It streams the words of the main agent only.
+        const parent = parents.get(agentId);
+        return parent ? [{ sessionUpdate: 'agent_message_chunk', parent, content: { text: content } }] : [];
+      }
       case 'assistant.usage': {
         const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, model } = tokens;
         const cached = { cachedReadTokens: cacheReadTokens, cachedWriteTokens: cacheWriteTokens };
@@ -42,6 +53,7 @@ export function translator(nameOf: NameOf): (method: string, params: Wire) => Wi
       case 'session.warning': {
         const isWarning = type === 'session.warning';
         echo = `${isWarning ? 'Warning' : 'Info'}: ${text(message)}`;
+        if (wire(data).infoType === 'file_created') return [];
         return [{ sessionUpdate: 'notice', severity: isWarning ? 'warning' : 'info', title: message }];
       }
       case 'subagent.started':
@@ -58,6 +70,10 @@ export function translator(nameOf: NameOf): (method: string, params: Wire) => Wi
   function translateUpdate(update: Wire): Wire[] {
     const { sessionUpdate, toolCallId, status, content, rawOutput, _meta: meta } = update;
     const parent = parents.get(wire(wire(meta)[VENDOR]).agentId);
+    // Whatever its to-do list holds, the plan that it sends is empty.
+    if (sessionUpdate === 'plan' && wires(update.entries).length === 0) return [];
+    // It words the plan's current item as a thought of the model's.
+    if (sessionUpdate === 'agent_thought_chunk' && wire(content).text === intent) return [];
     if (toolCallId !== undefined) {
       const name = toolNames.get(toolCallId);
       if (status === 'completed' || status === 'failed') toolNames.delete(toolCallId);

@@ -14,6 +14,10 @@ import { SESSION_EVENTS, translator, VENDOR } from './events.ts';
 import { toolNamer, usesOfHookCall } from './tools.ts';
 
 const SERVER_FILES = ['.github/mcp.json', '.mcp.json'];
+/** It takes the reason for a refusal from stdout only. */
+const HOOK_SCRIPT = `ruling=$({ ${HOOK_COMMAND}; } 2>&1) || { printf '%s\\n' "$ruling" | grep '^{'; exit 2; }`;
+/** With any model that it does not know to reason, it refuses an effort. */
+const REASONING_MODEL = /^gpt-[5-9]/;
 const OWN_MODEL_EFFORTS = ['low', 'medium', 'high'];
 
 export const preset: Preset = {
@@ -31,7 +35,9 @@ export const preset: Preset = {
   },
   // With a provider of the user's own it lists nothing.
   models: (listed, { COPILOT_MODEL: id }) =>
-    listed.length === 0 && id ? [{ id, label: id, efforts: OWN_MODEL_EFFORTS }] : listed,
+    listed.length === 0 && id
+      ? [{ id, label: id, efforts: REASONING_MODEL.test(id) ? OWN_MODEL_EFFORTS : [] }]
+      : listed,
 };
 
 function launch(environment: Environment, wanted: readonly string[]): Launch {
@@ -44,14 +50,11 @@ function launch(environment: Environment, wanted: readonly string[]): Launch {
 const disable = (server: string): string => `--disable-mcp-server=${server}`;
 
 async function start(purpose: Purpose): Promise<Start> {
-  const { model, effort, restricted, taskTools, taskServer, writeFile } = purpose;
+  const { model, effort, restricted, taskServer, writeFile } = purpose;
   refuseUntrusted(copilot.label, purpose.untrusted);
   const wanted = await projectServers(purpose, SERVER_FILES);
-  const nameOf = toolNamer(
-    [...wanted.keys()],
-    taskTools.map(({ name }) => name),
-  );
   if (taskServer) wanted.set(TASK_TOOL_SERVER, { ...asSetting(taskServer), timeout: 2 * TOOL_PATIENCE_MS });
+  const nameOf = toolNamer([...wanted.keys()]);
   // In a folder that the user has told it to trust, it would start them all by itself.
   const listed = await Promise.all(
     SERVER_FILES.map((file) => serversIn({ ...purpose, runProjectConfig: true }, file, 'mcpServers')),
@@ -69,13 +72,14 @@ async function start(purpose: Purpose): Promise<Start> {
     hasModel: true,
     asksApart: true,
     usesOfHookCall: restricted ? (call) => usesOfHookCall(call, nameOf) : undefined,
+    wordRefusal: (reason) => JSON.stringify({ permissionDecision: 'deny', permissionDecisionReason: reason }),
     translate: translator(nameOf),
   };
 }
 
 /** It asks about neither reads nor commands that it finds safe, and a hook sees every call. Returns the folder. */
 function writeGuardPlugin(writeFile: Purpose['writeFile']): string {
-  const relay = [{ type: 'command', bash: HOOK_COMMAND, timeoutSec: LONGEST_WAIT_SECONDS }];
+  const relay = [{ type: 'command', bash: HOOK_SCRIPT, timeoutSec: LONGEST_WAIT_SECONDS }];
   writeFile(
     'guard/hooks.json',
     JSON.stringify({ version: 1, hooks: { userPromptSubmitted: relay, preToolUse: relay } }),

@@ -1,7 +1,7 @@
 import { editsOf } from '../../common/patch.ts';
 import { isWire, parseJson, text, wire, type Wire } from '../../common/wire.ts';
 import type { ToolUse } from '../../tool-policy.ts';
-import { BOOKKEEPING, TASK_TOOL_PREFIX, TASK_TOOL_SERVER, usesOf } from '../tools.ts';
+import { BOOKKEEPING, serverToolName, usesOf } from '../tools.ts';
 
 const NAMES = new Map([
   ...Object.entries({
@@ -31,14 +31,8 @@ const PATCH_TARGET = /^[\s\x85]*\*\*\* (Add File|Update File|Delete File|Move to
 export type NameOf = (tool: string) => string;
 
 /** It calls a server's tool `server-tool`. */
-export function toolNamer(servers: readonly string[], taskTools: readonly string[]): NameOf {
-  const longestFirst = servers.toSorted((a, b) => b.length - a.length);
-  return (tool) => {
-    const own = taskTools.find((name) => tool === `${TASK_TOOL_SERVER}-${name}`);
-    if (own !== undefined) return TASK_TOOL_PREFIX + own;
-    const server = longestFirst.find((name) => tool.startsWith(`${name}-`));
-    return NAMES.get(tool) ?? (server === undefined ? tool : `mcp__${server}__${tool.slice(server.length + 1)}`);
-  };
+export function toolNamer(servers: readonly string[]): NameOf {
+  return (tool) => NAMES.get(tool) ?? serverToolName(tool, servers, (server) => `${server}-`);
 }
 
 export function usesOfHookCall({ toolName, toolArgs, cwd }: Wire, nameOf: NameOf): ToolUse[] {

@@ -80,6 +80,7 @@ async function start(purpose: Purpose): Promise<Start> {
   const { on = [], off = [] } = Object.groupBy(await projectServers(purpose, ['.gemini/settings.json']), ([, server]) =>
     server.trust && restricted ? 'off' : 'on',
   );
+  const servers = [...on.map(([name]) => name), ...(taskServer ? [TASK_TOOL_SERVER] : [])];
   return {
     args: [
       `--admin-policy=${writeFile('policy.toml', ALWAYS + (restricted ? ASK_ABOUT_EVERYTHING : ''))}`,
@@ -87,7 +88,7 @@ async function start(purpose: Purpose): Promise<Start> {
       ...(model === null ? [] : [`--model=${model}`]),
     ],
     variables: { GEMINI_CLI_TRUST_WORKSPACE: String(isTrusted) },
-    servers: [...on.map(([name]) => name), ...(taskServer ? [TASK_TOOL_SERVER] : [])],
+    servers,
     mcpServers: taskServer ? [taskServer] : [],
     warnings: [
       ...off.map(([name]) => `The MCP server "${name}" is off: marked "trust", it would escape this step's limits.`),
@@ -95,7 +96,7 @@ async function start(purpose: Purpose): Promise<Start> {
     ],
     instructionFiles: isTrusted ? [] : ['GEMINI.md'],
     hasModel: true,
-    translate,
+    translate: (method, params) => translate(servers, method, params),
   };
 }
 

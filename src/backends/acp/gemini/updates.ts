@@ -1,5 +1,5 @@
 import { text, wire, type Wire } from '../../common/wire.ts';
-import { blocksOf, BOOKKEEPING, TASK_TOOL_PREFIX, TASK_TOOL_SERVER } from '../tools.ts';
+import { blocksOf, BOOKKEEPING, serverToolName } from '../tools.ts';
 
 const NAMES = new Map([
   ...Object.entries({
@@ -23,23 +23,20 @@ const NAMES = new Map([
 
 const RETRY = /^\[Retry \d+\/\d+\]|^_\[Stream interrupted/;
 
-/** A call's id starts with its tool's name. Only a permission request tells a server's name from its tool's. */
-export function named(call: Wire): Wire {
+/** A call's id starts with its tool's name, which for a server's tool is `mcp_server_tool`. */
+export function named(call: Wire, servers: readonly string[] = []): Wire {
   const { toolCallId, _meta: meta } = call;
-  const { server_name: server, tool_name: tool } = wire(wire(wire(meta)['gemini-cli']).mcp);
-  if (server !== undefined) {
-    const prefix = server === TASK_TOOL_SERVER ? TASK_TOOL_PREFIX : `mcp__${text(server)}__`;
-    return { ...call, name: prefix + text(tool) };
-  }
+  const { server_name: asking, tool_name: tool } = wire(wire(wire(meta)['gemini-cli']).mcp);
+  if (asking !== undefined) return { ...call, name: `mcp__${text(asking)}__${text(tool)}` };
   const [own = ''] = text(toolCallId).split('__');
-  return { ...call, name: NAMES.get(own) ?? own };
+  return { ...call, name: NAMES.get(own) ?? serverToolName(own, servers, (server) => `mcp_${server}_`) };
 }
 
-export function translate(method: string, params: Wire): Wire[] {
+export function translate(servers: readonly string[], method: string, params: Wire): Wire[] {
   if (method !== 'session/update') return [];
   const update = wire(params.update);
   if (update.toolCallId !== undefined) {
-    const call = named(update);
+    const call = named(update, servers);
     const isShown = call.name !== BOOKKEEPING;
     return isShown ? [call.name === 'Bash' ? withoutPadding(call) : call] : [];
   }

@@ -1,0 +1,59 @@
+import { expect, test } from 'vitest';
+import { expectValidEventsFromDamaged, mapAll } from '../../../test/contract/mapper-checks.ts';
+import type { Wire } from '../common/wire.ts';
+import { translator } from './copilot/events.ts';
+import { initialState, mapUpdate } from './mapper.ts';
+
+const START = initialState('p', false);
+const eventsOf = (...updates: Wire[]) => mapAll(mapUpdate, START, updates).events;
+const chunk = (text: string) => ({ sessionUpdate: 'agent_message_chunk', content: { type: 'text', text } });
+const output = (text: string) => [{ type: 'content', content: { type: 'text', text } }];
+const edit = {
+  sessionUpdate: 'tool_call',
+  toolCallId: 'e',
+  kind: 'edit',
+  status: 'completed',
+  content: [{ type: 'diff', path: 'a', oldText: 'same\nold\nsame\n', newText: 'same\nnew\nsame\n' }],
+};
+const command = [
+  { sessionUpdate: 'tool_call', toolCallId: 'c', kind: 'execute', title: 'Shell', rawInput: {} },
+  { sessionUpdate: 'tool_call_update', toolCallId: 'c', kind: null, rawInput: { command: 'make' } },
+  { sessionUpdate: 'tool_call_update', toolCallId: 'c', content: output('a\n') },
+  { sessionUpdate: 'tool_call_update', toolCallId: 'c', content: output('a\nb\n') },
+  { sessionUpdate: 'tool_call_update', toolCallId: 'c', status: 'completed', exitCode: 2 },
+];
+
+test('announces a call once its input is known, and passes on only the new part of its output', () => {
+  expect(eventsOf(...command)).toMatchObject([
+    { type: 'tool', name: 'Bash', subject: 'make' },
+    { type: 'output', text: 'a\n' },
+    { type: 'output', text: 'b\n' },
+    { type: 'result', ok: false, exitCode: 2 },
+  ]);
+});
+
+test('shows the changed lines of an edit that comes as two whole files', () => {
+  expect(eventsOf(edit)).toMatchObject([{ subject: 'a', detail: '-old\n+new\n' }, { ok: true }]);
+});
+
+test('keeps a kind of update that it does not know', () => {
+  expect(eventsOf({ sessionUpdate: 'novel' }, { sessionUpdate: 'session_info_update' })).toMatchObject([
+    { type: 'unknown' },
+  ]);
+});
+
+test("takes Copilot's last words for a failure when the event that says so was dropped", () => {
+  const updates = translator(String)('session/update', { update: chunk('Error: 500 Down') });
+  expect(mapAll(mapUpdate, START, updates).state.failure).toMatchObject({ message: 'Error: 500 Down' });
+});
+
+test('gives valid events whatever is damaged', () =>
+  expectValidEventsFromDamaged(mapUpdate, START, [
+    chunk('Words'),
+    edit,
+    ...command,
+    { sessionUpdate: 'plan', entries: [{ content: 'A', status: 'pending' }] },
+    { sessionUpdate: 'notice', severity: 'warning', title: 'Mind' },
+    { sessionUpdate: 'usage_update', cost: { amount: 1, currency: 'USD' } },
+    { sessionUpdate: 'tokens', inputTokens: 5, cachedReadTokens: 2, model: 'm' },
+  ]));
