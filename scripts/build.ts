@@ -4,12 +4,19 @@ import { build as buildPage } from 'vite';
 import { licenceNotices } from './licence-notices.ts';
 
 // CommonJS, because Node loads its own modules faster and in less memory that way.
-const ENTRIES = { cli: 'src/cli/main.ts', reaper: 'src/system/reaper-main.ts', bridge: 'src/system/bridge-main.ts' };
+const ENTRIES = {
+  cli: 'src/cli/main.ts',
+  reaper: 'src/system/reaper-main.ts',
+  bridge: 'src/system/bridge-main.ts',
+  html: 'src/agent/tools/web/html-main.ts',
+};
 
 async function buildCommand(): Promise<void> {
   await bundle({
     input: ENTRIES,
     platform: 'node',
+    // It finds its program among the packages installed beside it.
+    external: ['@vscode/ripgrep'],
     // The `main` of jsonc-parser is a UMD file, whose imports no bundler can follow.
     resolve: { mainFields: ['module', 'main'] },
     plugins: [licenceNotices()],

@@ -21,7 +21,13 @@ export interface Workbench {
   readonly userInstructions?: string;
   skills(): Promise<Skill[]>;
   /** Starts a command with the task's variables, without the agent's keys, in the step's sandbox or a tighter one. */
-  run(command: { argv: readonly string[]; variables?: Environment; profile?: SandboxProfile }): LaunchedChild;
+  run(command: {
+    argv: readonly string[];
+    variables?: Environment;
+    profile?: SandboxProfile;
+    /** Folders that it needs and that the sandbox may hide, such as the one that holds the program. */
+    readable?: readonly string[];
+  }): LaunchedChild;
   /** Whether the step's sandbox would allow this. `path` is absolute, with its links resolved. */
   mayTouch(path: string, access: 'read' | 'write'): boolean;
   mayReach(host: string): boolean;

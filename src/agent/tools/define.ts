@@ -32,7 +32,7 @@ export interface Traits {
   kind: ToolKind;
   /**
    * What `allowedTools` knows it by; null for one that every step has. Bash, Edit and Write are judged by the command
-   * or path, so those tools consult the guard themselves, through `permitCommand` and `locate`.
+   * or path, so those tools consult the guard themselves, through `startCommand` and `locateToWrite`.
    */
   policy: string | null;
   /** `reads` may run beside others. `acts` needs approval where there is no sandbox. */
@@ -112,10 +112,3 @@ export async function unlessRefused(ruling: Promise<string | null>): Promise<voi
 }
 
 export const seconds = z.number().positive().max(86_400);
-
-/** The first `limit` lines, and how many more there are. */
-export function listed(lines: readonly string[], limit: number, none: string): string {
-  if (lines.length === 0) return none;
-  const more = lines.length > limit ? [`[${lines.length - limit} more are left out]`] : [];
-  return [...lines.slice(0, limit), ...more].join('\n');
-}

@@ -1,74 +1,70 @@
-import type { TaskTool } from '../../backends/backend.ts';
-import { isWire, parseJson, wire, type Wire } from '../../backends/common/wire.ts';
+import { detailOf, isWire, parseJson, wire } from '../../backends/common/wire.ts';
 import { guard } from '../../backends/guard.ts';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { isSecret } from '../../system/environment.ts';
 import { createRedactor } from '../../system/redaction.ts';
-import { unlessAborted } from '../../system/unless-aborted.ts';
-import { CORE_TOOLS, FURTHER_TOOLS } from './catalog.ts';
 import { Jobs } from './commands/jobs.ts';
-import { compact, foreignTool, unlessRefused, type Call, type Tool, type ToolSession } from './define.ts';
-import type { OpenToolbox, ToolResult } from './tool.ts';
+import { unlessRefused, type Call, type ToolSession } from './define.ts';
+import { Shelf } from './shelf.ts';
+import { capped } from './text.ts';
+import type { OpenToolbox, ToolCall, ToolResult } from './tool.ts';
 
-export const openToolbox: OpenToolbox = async (session, workbench) => {
+/** Each tool has a smaller limit of its own. This one is for what none of them foresaw. */
+const MAX_RESULT_CHARACTERS = 300 * 1024;
+const JUDGED_BY_SUBJECT = new Set(['Bash', 'Edit', 'Write']);
+
+export const openToolbox: OpenToolbox = async (session, workbench, loaded) => {
   const secrets = Object.entries(session.environment).flatMap(([name, value]) => (isSecret(name, value) ? value : []));
-  const shared: ToolSession = {
-    session,
-    workbench,
-    redactor: createRedactor(secrets),
-    seen: new Map(),
-    jobs: new Jobs(),
-    approved: new Set(),
-  };
-  const core = [...CORE_TOOLS, ...session.taskTools.map(taskTool)];
-  const find = (name: string): Tool | undefined => [...core, ...FURTHER_TOOLS].find((tool) => tool.name === name);
+  const redactor = createRedactor(secrets);
+  const shared: ToolSession = { session, workbench, redactor, seen: new Map(), jobs: new Jobs(), approved: new Set() };
+  const shelf = new Shelf(shared, loaded);
+  const closing = new AbortController();
+  const running = new Set<Promise<ToolResult>>();
+
   return {
-    offered: () => core.map((tool) => tool.definition()),
-    isReadOnly: ({ name }) => find(name)?.effect === 'reads',
-    describe: ({ name, input }) => ({
-      kind: find(name)?.kind ?? 'other',
-      subject: '',
-      ...find(name)?.show(wire(input)),
-    }),
-    async run({ id, name, input }, signal) {
-      try {
-        const tool = find(name);
-        if (!tool) throw new SkeinError('not_found', `There is no tool "${name}".`);
-        const result = await use(tool, asObject(input), { ...shared, id, signal });
-        return { ...result, text: shared.redactor.redact(result.text) };
-      } catch (error) {
-        return { ok: false, text: shared.redactor.redact(messageOf(error)) };
-      }
+    offered: () => shelf.offered().map((tool) => tool.definition()),
+    isReadOnly: ({ name }) => shelf.find(name)?.effect === 'reads',
+    describe(call) {
+      const tool = shelf.find(call.name);
+      const input = wire(inputOf(call));
+      return tool ? { kind: tool.kind, ...tool.show(input) } : { kind: 'other', subject: '', detail: detailOf(input) };
     },
-    loaded: () => [],
-    close: () => shared.jobs.stopAll(),
+    async run(call, interrupted) {
+      const signal = AbortSignal.any([interrupted, closing.signal]);
+      const work = use(shelf, call, { ...shared, id: call.id, signal }).catch((error: unknown) => ({
+        ok: false,
+        text: signal.aborted ? 'The call was interrupted.' : messageOf(error) || String(error),
+      }));
+      running.add(work);
+      const result = await work;
+      running.delete(work);
+      return { ...result, text: redactor.redact(capped(result.text, MAX_RESULT_CHARACTERS)) };
+    },
+    loaded: () => [...shelf.loaded],
+    async close() {
+      closing.abort();
+      await Promise.all(running);
+      await Promise.all([shared.jobs.stopAll(), shelf.close()]);
+    },
   };
 };
 
-function asObject(input: unknown): Wire {
-  const value = typeof input === 'string' ? parseJson(input || '{}') : (input ?? {});
-  if (isWire(value)) return value;
-  throw new SkeinError('invalid', 'The input must be one JSON object. Mend it and call again.');
+function inputOf({ input }: ToolCall): unknown {
+  return typeof input === 'string' ? parseJson(input || '{}') : (input ?? {});
 }
 
-async function use(tool: Tool, input: Wire, call: Call): Promise<ToolResult> {
-  const { policy } = tool;
-  if (policy !== null && !['Bash', 'Edit', 'Write'].includes(policy)) {
+async function use(shelf: Shelf, wanted: ToolCall, call: Call): Promise<ToolResult> {
+  call.signal.throwIfAborted();
+  const tool = await shelf.take(wanted.name, call.signal);
+  const input = inputOf(wanted);
+  if (!isWire(input)) throw new SkeinError('invalid', 'The input must be one JSON object. Mend it and call again.');
+  const { policy, effect } = tool;
+  if (policy !== null && !JUDGED_BY_SUBJECT.has(policy)) {
+    const detail = effect === 'acts' ? detailOf(input) : undefined;
     await unlessRefused(
-      guard(call.session, [{ kind: 'tool', name: policy, harmless: tool.effect !== 'acts' }], call.signal),
+      guard(call.session, [{ kind: 'tool', name: policy, harmless: effect !== 'acts', detail }], call.signal),
     );
   }
   const result = await tool.run(input, call);
   return typeof result === 'string' ? { ok: true, text: result } : result;
-}
-
-function taskTool(tool: TaskTool): Tool {
-  const traits = {
-    name: tool.name,
-    description: tool.description,
-    kind: 'other',
-    policy: null,
-    effect: 'keeps',
-  } as const;
-  return foreignTool(traits, compact(tool.inputSchema), (input, { signal }) => unlessAborted(tool.call(input), signal));
 }

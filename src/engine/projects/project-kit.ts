@@ -83,7 +83,7 @@ export class ProjectKit {
   }
 
   skills(): ReturnType<typeof loadSkills> {
-    return (this.#skills ??= loadSkills(this.#project.root, this.#environment));
+    return (this.#skills ??= loadSkills(this.#project.root, this.#environment, this.settings.skillsDir));
   }
 
   async skill(name: string): Promise<Skill> {

@@ -28,9 +28,17 @@ export async function openWorkbench(
     tempFolder: launcher.tempFolder,
     userInstructions: join(context.core.home.path, 'AGENTS.md'),
     skills: async () => (await kit.skills()).skills,
-    run({ argv, variables, profile }) {
+    run({ argv, variables, profile, readable: needed = [] }) {
       const outside = profile === 'none' && context.settings.allowUnsafeExec && launcher.sandbox.mayLeave();
-      const child = launcher.launch({ argv, variables, profile, outside, stepId: step.id, readOnly, readable });
+      const child = launcher.launch({
+        argv,
+        variables,
+        profile,
+        outside,
+        stepId: step.id,
+        readOnly,
+        readable: [...readable, ...needed],
+      });
       if (context.confinement !== 'sandboxed' || outside) markUnconfined(context);
       return child;
     },

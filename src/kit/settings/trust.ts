@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Problem } from '../../domain/problem.ts';
 import type { Trust } from '../../domain/reports.ts';
+import { PROJECT_EXTENSIONS, readManifests } from '../extensions/manifests.ts';
 import { problemOf, readUserBytes } from '../text/user-file.ts';
 import { asWritten, type Entry } from './layer.ts';
 
@@ -44,6 +45,11 @@ export function weighTrust(
       problems.push({ ...problem, message: `${problem.message} The project cannot be trusted until it is mended.` });
     }
     loosening.push({ key: path, value: purpose, file });
+  }
+  for (const { file, text } of readManifests(join(project.root, PROJECT_EXTENSIONS)).manifests) {
+    const key = relative(project.root, file);
+    contents.set(key, hash('sha256', text));
+    loosening.push({ key, value: 'tools for the built-in agent', file });
   }
   if (loosening.length === 0) return { trust: NOTHING_TO_TRUST, problems };
 

@@ -1,5 +1,5 @@
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, join, parse } from 'node:path';
+import { basename, dirname, join, parse, resolve } from 'node:path';
 import type { Problem } from '../../domain/problem.ts';
 import type { Skill } from '../../domain/workflow.ts';
 import { KIT_FOLDERS, userFolder, type Variables } from '../folders.ts';
@@ -9,7 +9,7 @@ import { splitFrontMatter } from './front-matter.ts';
 import { isFolderSkill, scanSkillFolder } from './scan.ts';
 
 const PROJECT_FOLDERS = [...KIT_FOLDERS, '.ai', '.agents', '.claude', '.codex', '.cursor', '.opencode'];
-const USER_FOLDERS = ['.agents', '.claude'];
+const USER_FOLDERS = ['.agents', '.claude', '.cezar'];
 const MAX_TOTAL_CHARACTERS = 32 * 1024 * 1024;
 
 export interface LoadedSkills {
@@ -17,13 +17,23 @@ export interface LoadedSkills {
   problems: Problem[];
 }
 
-/** The project's skills, then the user's. Of two with one name, the first found wins. */
-export async function loadSkills(root: string, environment: Variables): Promise<LoadedSkills> {
+/** The skills in `chosenFolder`, then the project's, then the user's. Of two with one name, the first found wins. */
+export async function loadSkills(
+  root: string,
+  environment: Variables,
+  chosenFolder: string | null = null,
+): Promise<LoadedSkills> {
   const userFolders = USER_FOLDERS.map((folder) => join(userFolder(environment), folder, 'skills'));
   // Skill installers link a project to the user's own skills, which any prompt can have anyway.
   const linkable = await Promise.all([root, ...userFolders].map((folder) => realpath(folder).catch(() => folder)));
   const scans = await Promise.all([
+    ...(chosenFolder === null ? [] : [scanSkillFolder(resolve(root, chosenFolder), null)]),
     ...PROJECT_FOLDERS.map((folder) => scanSkillFolder(join(root, folder, 'skills'), linkable)),
+    // Any project may have a folder of this name, so only a SKILL.md in it counts.
+    scanSkillFolder(join(root, 'skills'), linkable).then(({ files, problems }) => ({
+      files: files.filter((file) => isFolderSkill(basename(file))),
+      problems,
+    })),
     ...userFolders.map((folder) => scanSkillFolder(folder, null)),
   ]);
 

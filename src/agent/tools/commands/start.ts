@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import type { SessionHost } from '../../../backends/backend.ts';
+import type { SessionHost, SessionOptions } from '../../../backends/backend.ts';
 import { text, texts, type Wire } from '../../../backends/common/wire.ts';
 import { guard } from '../../../backends/guard.ts';
-import type { ToolRules } from '../../../backends/tool-policy.ts';
 import { SkeinError } from '../../../domain/errors.ts';
 import { SandboxProfile } from '../../../domain/task.ts';
 import type { Settings } from '../../../kit/settings/table.ts';
 import type { LaunchedChild } from '../../../system/launcher.ts';
-import { unlessRefused, type Call } from '../define.ts';
+import { unlessRefused, type Call, type ToolSession } from '../define.ts';
 import { Path } from '../files/locate.ts';
 
 const BLOCKS_PER_MB = 2048;
@@ -27,6 +26,7 @@ export interface Command {
   argv: readonly string[];
   cwd?: string;
   profile?: SandboxProfile;
+  readable?: readonly string[];
 }
 
 /** As a shell would need it typed, which is the form that the tool policy and the user read. */
@@ -40,25 +40,26 @@ export function showCommand({ argv, cwd }: Wire): { subject: string } {
   return { subject: text(argv) || commandLine({ argv: texts(argv), cwd: text(cwd) || undefined }) };
 }
 
-/** `detail` is shown with an approval. `rules` stand in for the step's own. */
-export async function permitCommand(
-  call: Call,
-  command: Command,
-  { detail, rules }: { detail?: string; rules?: Partial<ToolRules> } = {},
-): Promise<void> {
-  const { session, workbench } = call;
+/** The step's rules, under which the guard asks wherever starting a program needs the user's word. */
+export function rulesForPrograms({ session, workbench }: ToolSession): SessionOptions {
   const { allowExec, allowUnsafeExec } = workbench.settings;
-  if (command.profile === 'none' && session.confinement === 'sandboxed' && !allowUnsafeExec) {
-    throw new SkeinError('forbidden', 'A command leaves the sandbox only if the user passes --allow-unsafe-exec.');
-  }
   const asks = !allowUnsafeExec && (session.confinement === 'guarded' || (workbench.inPlace && !allowExec));
+  return { ...session, confinement: asks ? 'guarded' : 'sandboxed' };
+}
+
+/** `detail` is shown with an approval. */
+export async function permitCommand(
+  rules: SessionOptions,
+  line: string,
+  detail: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
   const host: SessionHost = {
-    ...session.host,
-    ask: (ask, withdrawn) => session.host.ask(ask.kind === 'approval' ? { ...ask, detail } : ask, withdrawn),
+    ...rules.host,
+    ask: (ask, withdrawn) => rules.host.ask(ask.kind === 'approval' ? { ...ask, detail } : ask, withdrawn),
   };
-  const options = { ...session, ...rules, host, confinement: asks ? ('guarded' as const) : ('sandboxed' as const) };
-  await unlessRefused(guard(options, [{ kind: 'command', command: commandLine(command) }], call.signal));
-  call.signal.throwIfAborted();
+  await unlessRefused(guard({ ...rules, host }, [{ kind: 'command', command: line }], signal));
+  signal.throwIfAborted();
 }
 
 /** Only `sh` can set limits on every system. It is given the command as arguments, and reads none of them as code. */
@@ -80,8 +81,12 @@ function limitsScript(settings: Settings): string {
 const UNATTENDED = { GIT_TERMINAL_PROMPT: '0', GIT_EDITOR: 'true', GIT_PAGER: 'cat', PAGER: 'cat' };
 
 export async function startCommand(call: Call, command: Command, detail?: string): Promise<LaunchedChild> {
-  await permitCommand(call, command, { detail });
-  const { argv, cwd = '.', profile } = command;
-  const limited = ['/bin/sh', '-c', limitsScript(call.workbench.settings), 'sh', cwd, ...argv];
-  return call.workbench.run({ argv: limited, variables: UNATTENDED, profile });
+  const { argv, cwd = '.', profile, readable } = command;
+  const { settings } = call.workbench;
+  if (profile === 'none' && call.session.confinement === 'sandboxed' && !settings.allowUnsafeExec) {
+    throw new SkeinError('forbidden', 'A command leaves the sandbox only if the user passes --allow-unsafe-exec.');
+  }
+  await permitCommand(rulesForPrograms(call), commandLine(command), detail, call.signal);
+  const limited = ['/bin/sh', '-c', limitsScript(settings), 'sh', cwd, ...argv];
+  return call.workbench.run({ argv: limited, variables: UNATTENDED, profile, readable });
 }

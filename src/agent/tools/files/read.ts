@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SkeinError } from '../../../domain/errors.ts';
 import type { Image } from '../../../domain/event.ts';
 import { defineTool } from '../define.ts';
+import { LONGEST_SECRET, startOf } from '../text.ts';
 import type { ToolResult } from '../tool.ts';
 import { locate, Path } from './locate.ts';
 import { readAt, withFile } from './pinned.ts';
@@ -11,9 +12,7 @@ const PAGE_LINES = 2000;
 const PAGE_CHARACTERS = 64 * 1024;
 const MAX_READ = 256 * 1024;
 /** 5 MB once in base64, which is the least that a provider takes. */
-const MAX_IMAGE_BYTES = 3_750_000;
-/** How far around a range to look for a credential that it would cut in two. */
-const MARGIN_BYTES = 4096;
+export const MAX_IMAGE_BYTES = 3_750_000;
 
 const IMAGE_STARTS: Array<[Image['mediaType'], RegExp]> = [
   ['image/png', /^89504e470d0a1a0a/],
@@ -65,16 +64,10 @@ function page(text: string, first: number, limit: number | undefined): string {
   }
   if (first > lines) throw new SkeinError('invalid', `The file has only ${lines} lines.`);
   if (end - start > room) {
-    return `${cutBetweenWords(text.slice(start, start + room))}\n[Line ${first} of ${lines} is cut. read_file_range shows the rest]`;
+    return `${startOf(text.slice(start), room)}\n[Line ${first} of ${lines} is cut. read_file_range shows the rest]`;
   }
   const shown = text.slice(start, end);
   return last === lines ? shown : `${shown}[Lines ${first}-${last} of ${lines}. Go on with offset ${last + 1}]`;
-}
-
-/** Half of a credential would not be recognised and masked. */
-function cutBetweenWords(text: string): string {
-  const gap = Math.max(text.lastIndexOf(' '), text.lastIndexOf('"'));
-  return (gap > text.length - MARGIN_BYTES ? text.slice(0, gap) : text).toWellFormed();
 }
 
 export const readFileRange = defineTool({
@@ -89,8 +82,8 @@ export const readFileRange = defineTool({
       const { size } = await file.stat();
       if (offset > size) throw new SkeinError('invalid', `The file has only ${size} bytes.`);
       const start = offset < 0 ? Math.max(0, size + offset) : offset;
-      const lead = Math.min(start, MARGIN_BYTES);
-      const around = await readAt(file, start - lead, lead + length + MARGIN_BYTES);
+      const lead = Math.min(start, LONGEST_SECRET);
+      const around = await readAt(file, start - lead, lead + length + LONGEST_SECRET);
       const parts = [
         around.subarray(0, lead),
         around.subarray(lead, lead + length),
