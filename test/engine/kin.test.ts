@@ -28,7 +28,7 @@ test("a dependant waits without a slot, over a restart too, then starts on its p
 
 test('a failed parent holds its dependants, also one that is cancelled and continued, until it is mended or they are freed', async () => {
   const skein = await serveScratch();
-  const parent = await skein.finish(fake({ write: { one: '1' }, apiError: 'Broken' }));
+  const parent = await skein.finish(fake({ write: { one: '1' }, say: 'Begun.', apiError: 'Broken' }));
   const [held, freed] = [await skein.start('x', { after: parent.id }), await skein.start('y', { after: parent.id })];
   await skein.client.call('tasks.cancel', { id: held.id });
   await skein.client.call('tasks.send', { id: held.id, text: 'Hurry' });
