@@ -109,6 +109,7 @@ test('variants get the same checks and are ranked by evidence; picking one trash
     ['B', 'opus', 'finished with changes'],
     ['A', 'haiku', null],
   ]);
+  expect(JSON.parse((await skein.command(['conflicts', '--json'])).stdout).items).toEqual([]);
   const [best, second, worst] = items.map(({ task }) => task.id);
   expect((await skein.command(['variants', 'diff', worst, best])).stdout).toContain('-bad\n+small\n');
   expect((await skein.client.call('variants.pick', { id: best })).trashed).toEqual([worst, second]);

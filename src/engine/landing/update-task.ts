@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { hasLanded } from '../../domain/chains.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import { handbackMessage } from '../../domain/landing-prompts.ts';
 import { nameSome, shortCommit } from '../../domain/landing-rules.ts';
@@ -45,6 +46,13 @@ export function updateTask(
     const { id } = found;
     requireSettled(found, 'update');
     requireOutOfTrash(found);
+    const parent = found.after && tasks.store.locate(found.after.task) && tasks.get(found.after.task);
+    if (wanted === undefined && parent && !hasLanded(parent) && parent.shelf !== 'trash') {
+      throw new SkeinError(
+        'conflict',
+        `Task ${id} builds on ${parent.id}, which has not landed. Update that one, and this follows.`,
+      );
+    }
     const project = core.projects.get(found.project);
     const repository = await repositoryOf(project);
     const files = await openTaskFiles(core, id);

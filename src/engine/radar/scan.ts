@@ -7,9 +7,9 @@ import type { Repository } from '../../git/repository.ts';
 import { listChanges } from '../../git/trees.ts';
 import { findForkPoint, type ForkPoint } from './fork-point.ts';
 
-export type Watched = Pick<TaskSummary, 'id' | 'landed'> & { base: Base; branch: string; tree: string };
+export type Watched = Pick<TaskSummary, 'id' | 'landed' | 'variant'> & { base: Base; branch: string; tree: string };
 
-type Side = ForkPoint & { id: string; tree: string; footprint: Footprint };
+type Side = ForkPoint & Pick<Watched, 'id' | 'tree' | 'variant'> & { footprint: Footprint };
 
 /** What git has answered. Keys are made of object ids, so no answer goes stale. */
 export type Answers = Map<string, Promise<unknown>>;
@@ -48,6 +48,8 @@ export class Scan {
   }
 
   async #between(a: Side, b: Side, tip: string): Promise<Merge | null> {
+    // Only one variant of a task is meant to land.
+    if (a.variant !== null && a.variant.group === b.variant?.group) return null;
     if (a.start === b.start) return mayConflict(a.footprint, b.footprint) ? this.#merge(a.start, a.tree, b.tree) : null;
     // Merged as they are, the newer one would be blamed for what the base did in between.
     const meeting = [a, b].find(({ isAhead }) => isAhead)?.start ?? tip;
@@ -64,11 +66,11 @@ export class Scan {
   }
 
   async #sideOf(task: Watched, tip: string): Promise<Side> {
-    const { id, base, branch, tree, landed } = task;
+    const { id, base, branch, tree, landed, variant } = task;
     const fork = await this.#once(`fork ${id} ${base.commit} ${landed?.source} ${tree} ${tip}`, () =>
       findForkPoint(this.#merger.objects, task, { head: BRANCH_PREFIX + branch, tip }),
     );
-    return { ...fork, id, tree, footprint: await this.#footprint(fork.start, tree) };
+    return { ...fork, id, tree, variant, footprint: await this.#footprint(fork.start, tree) };
   }
 
   #footprint(from: string, to: string): Promise<Footprint> {
