@@ -38,7 +38,11 @@ export const copilot: Backend = {
         path,
       })),
     ],
-    protectedInCheckout: ['.github/hooks', '.github/copilot', '.github/extensions'].map((path) => ({ path })),
+    protectedInCheckout: [
+      ...['.github/hooks', '.github/copilot', '.github/extensions'].map((path) => ({ path })),
+      { path: '.github/mcp.json', placeholder: '{ "mcpServers": {} }\n' },
+      { path: '.github/lsp.json', placeholder: '{ "lspServers": {} }\n' },
+    ],
   },
   ownsVariable: (name) => OWN_VARIABLE.test(name) && !NOT_PASSED.test(name),
   load: async () => loadDriver(copilot, (await import('./preset.ts')).preset),

@@ -9,7 +9,7 @@ const OWN_VARIABLE = /^(?:QWEN_|DASHSCOPE_|BAILIAN_|OPENAI_(?:API_KEY|BASE_URL|M
 /** What a running Qwen Code or an editor sets for its children. */
 const SET_BY_A_PARENT = /^QWEN_(?:SANDBOX|CODE(?:$|_(?!SYSTEM_|LANG$|API_TIMEOUT)))/;
 
-export function qwenHome(environment: Environment): string {
+function qwenHome(environment: Environment): string {
   return environment.QWEN_HOME || inHome(environment, '.qwen');
 }
 
