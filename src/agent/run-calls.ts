@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { AgentEvent } from '../domain/event.ts';
 import { resultOf, type Call } from './messages.ts';
 import type { SessionLog } from './session-log.ts';
+import { plan } from './tools/plan.ts';
 import type { Toolbox, ToolCall, ToolResult } from './tools/tool.ts';
 
 const MAX_CALLS_AT_ONCE = 8;
@@ -29,11 +30,13 @@ async function runCall(caller: Caller, call: Call, signal: AbortSignal): Promise
   const { toolbox } = caller;
   const wanted = toToolCall(call);
   const { id, name } = wanted;
-  caller.emit({ type: 'tool', id, name, ...toolbox.describe(wanted) });
+  // A plan is shown as a plan, and not as a call as well.
+  const emit = (event: AgentEvent): void => (name === plan.name ? undefined : caller.emit(event));
+  emit({ type: 'tool', id, name, ...toolbox.describe(wanted) });
   const result =
     call.argumentsError === undefined ? await toolbox.run(wanted, signal) : unreadable(call.argumentsError);
-  caller.emit({ type: 'result', id, ok: result.ok, text: result.text });
-  for (const image of result.images ?? []) caller.emit({ type: 'image', image });
+  emit({ type: 'result', id, ok: result.ok, text: result.text });
+  for (const image of result.images ?? []) emit({ type: 'image', image });
   return result;
 }
 

@@ -5,6 +5,7 @@ import type { Workbench } from '../backends/workbench.ts';
 import { hasCode, messageOf } from '../domain/errors.ts';
 import { isWithin, resolveLinks } from '../system/paths.ts';
 import { readAt, withFile } from './tools/files/pinned.ts';
+import { memoryFile } from './tools/memory.ts';
 
 /** Of each file. They are paid for at every step. */
 const MAX_FILE_BYTES = 64 * 1024;
@@ -22,7 +23,8 @@ export async function systemText(
   warn: (text: string) => void,
 ): Promise<string> {
   const { cwd } = options;
-  const { settings, projectRoot, userInstructions } = workbench;
+  const { settings, userInstructions } = workbench;
+  const projectRoot = resolveLinks(workbench.projectRoot);
   const agentsFolders = [cwd, projectRoot];
   async function read(path: string, how: { keep?: 'end'; required?: boolean } = {}): Promise<string> {
     try {
@@ -44,7 +46,7 @@ export async function systemText(
     named === null ? read(resolve(cwd, 'SYSTEM_PROMPT.md')) : read(resolve(projectRoot, named), { required: true }),
     userInstructions && read(userInstructions),
     read(resolve(cwd, 'AGENTS.md')).then((text) => text || read(resolve(cwd, 'CLAUDE.md'))),
-    read(resolve(projectRoot, settings.memoryFile ?? 'MEMORY.md'), { keep: 'end' }),
+    read(memoryFile(workbench), { keep: 'end' }),
   ]);
   return [
     character || CHARACTER,
@@ -52,6 +54,7 @@ export async function systemText(
     instructions && `# The project's instructions\n${instructions}`,
     memory && `# Your notes from earlier work\n${memory}`,
     options.systemPrompt,
+    settings.allowUnsafeExec && 'The user lets you run a command outside the sandbox, with the profile "none".',
     `Folder: ${cwd}\nSystem: ${process.platform}\nDate: ${new Date().toISOString().slice(0, 10)}`,
   ]
     .filter(Boolean)

@@ -1,6 +1,7 @@
 import type { AgentSetup } from './agent-setup.ts';
 import { claude } from './setups/claude.ts';
 import { codex } from './setups/codex.ts';
+import { nativeOnAnthropic, nativeOnChatGpt, nativeOnOpenRouter } from './setups/native.ts';
 import { copilot } from './setups/copilot.ts';
 import { gemini } from './setups/gemini.ts';
 import { opencode } from './setups/opencode.ts';
@@ -8,4 +9,15 @@ import { pi } from './setups/pi.ts';
 import { qwen } from './setups/qwen.ts';
 
 /** The contract and confinement suites run once for each. */
-export const SETUPS: readonly AgentSetup[] = [claude, codex, opencode, pi, copilot, gemini, qwen];
+export const SETUPS: readonly AgentSetup[] = [
+  claude,
+  codex,
+  opencode,
+  pi,
+  copilot,
+  gemini,
+  qwen,
+  nativeOnOpenRouter,
+  nativeOnAnthropic,
+  nativeOnChatGpt,
+];

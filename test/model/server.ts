@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { zstdDecompressSync } from 'node:zlib';
 import { parseJson, wire, type Wire } from '../../src/backends/common/wire.ts';
 import { claude } from '../agents/setups/claude.ts';
 import { codex } from '../agents/setups/codex.ts';
+import { CATALOGUE, CATALOGUE_PATH } from './catalogue.ts';
 import { chatCompletions } from './chat-completions.ts';
 import { generateContent } from './generate-content.ts';
 import { messages } from './messages.ts';
@@ -42,7 +44,10 @@ export async function startModel(vocabulary?: Vocabulary): Promise<ModelServer> 
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const [path = ''] = (request.url ?? '').split('?');
-    const body = wire(parseJson((await buffer(request)).toString()));
+    if (path === CATALOGUE_PATH) return replyFor({}, response).json(CATALOGUE);
+    const bytes = await buffer(request);
+    const isPacked = request.headers['content-encoding'] === 'zstd';
+    const body = wire(parseJson((isPacked ? zstdDecompressSync(bytes) : bytes).toString()));
     requests.push({ path, headers: request.headers, body });
     const format = FORMATS.find((candidate) => path.endsWith(candidate.path));
     if (!format) return replyFor({ status: 404 }, response).json({ error: { message: 'Not scripted' } });

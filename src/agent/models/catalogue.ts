@@ -21,8 +21,7 @@ export async function listModels(provider: Provider): Promise<ModelFacts[]> {
   const known = (id: string): ModelFacts => bundled.find((model) => model.id === id) ?? unknownModel(id);
   const heardOf = codexModelIds(provider.environment);
   const ids = heardOf.length > 0 ? heardOf : new Set([CODEX_FALLBACK_MODEL, ...bundled.map(({ id }) => id)]);
-  // A subscription is not billed by the token.
-  return [...ids].map((id) => ({ ...known(id), prices: null }));
+  return [...ids].map(known);
 }
 
 /** A model that the catalogue lacks is still tried, since the provider knows best what it has. */

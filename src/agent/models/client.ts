@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TurnFailure } from '../../backends/common/turn-failure.ts';
 import type { AgentEvent } from '../../domain/event.ts';
+import type { Usage } from '../../domain/usage.ts';
 import { formatDuration } from '../../kit/text/duration.ts';
 import { EFFORTS, ModelFailure, type Answered, type Effort, type ModelFacts, type Prompt } from './model.ts';
 import { streamReply, type Route } from './pi-ai.ts';
@@ -49,16 +50,21 @@ export class ModelClient {
       block.length += text.length;
       this.#emit({ type, id: block.id, text, partial: true });
     };
+    // The SDKs leave their listeners on a signal, and a turn's would gather one at each step.
+    const request = new AbortController();
+    const abort = (): void => request.abort(signal.reason);
+    signal.addEventListener('abort', abort);
     try {
-      const used = (usage: Extract<AgentEvent, { type: 'usage' }>['usage']): void =>
-        this.#emit({ type: 'usage', usage });
-      const answered = await streamReply(this.#route, prompt, { piece, used }, signal);
+      signal.throwIfAborted();
+      const used = (usage: Usage): void => this.#emit({ type: 'usage', usage });
+      const answered = await streamReply(this.#route, prompt, { piece, used }, request.signal);
       // The Responses API may give a text whole, with no pieces before it.
       for (const [at, block] of answered.reply.blocks.entries()) {
         if (block.type === 'text') piece('text', at, block.text.slice(blocks.get(at)?.length));
       }
       return answered;
     } finally {
+      signal.removeEventListener('abort', abort);
       for (const { type, id } of blocks.values()) this.#emit({ type, id, text: '' });
     }
   }

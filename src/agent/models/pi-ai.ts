@@ -151,13 +151,13 @@ async function toModel({ provider: { api, name, baseUrl }, model, effort }: Rout
       supportsStore: false,
       cacheControlFormat: needsCacheMarks ? 'anthropic' : undefined,
     };
-    return { ...described, compat } as AnyModel;
+    return { ...described, compat };
   }
   const bundled = Object.values(await loadCatalogue(api)).find((known) => known.id === id) ?? described;
   // The ChatGPT backend refuses an output limit.
   const compat =
     api === 'openai-codex-responses' ? { ...bundled.compat, supportsMaxOutputTokens: false } : bundled.compat;
-  return { ...bundled, baseUrl, compat } as AnyModel;
+  return { ...bundled, baseUrl, compat };
 }
 
 function toMessage(message: Message): pi.Message {

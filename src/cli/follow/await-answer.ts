@@ -30,7 +30,7 @@ export async function awaitAnswer(
         if (isReplyOver && event.text !== '' && !words.has(event.id)) words.clear();
         if (!words.has(event.id) && event.text !== '') isReplyOver = false;
         words.set(event.id, (words.get(event.id) ?? '') + event.text);
-      } else if (['usage', 'tool', 'notice', 'step'].includes(event.type)) isReplyOver = true;
+      } else if (['usage', 'tool', 'plan', 'notice', 'step'].includes(event.type)) isReplyOver = true;
       const isWarning = event.type === 'notice' && event.level !== 'info';
       if (isWarning || (verbose && TRACED.has(event.type))) warn(...printer.print(event));
     },

@@ -37,6 +37,8 @@ export function commandLine({ argv, cwd }: Command): string {
 }
 
 export function showCommand({ argv, cwd }: Wire): { subject: string } {
+  const [shell = '', flag, script, ...more] = texts(argv);
+  if (/^(?:ba)?sh$/.test(shell) && flag === '-c' && script && more.length === 0 && !cwd) return { subject: script };
   return { subject: text(argv) || commandLine({ argv: texts(argv), cwd: text(cwd) || undefined }) };
 }
 
