@@ -4,6 +4,7 @@ import { formatDuration } from '../../kit/text/duration.ts';
 import { KeepAwake } from '../../system/keep-awake.ts';
 import { listProcesses, treeOf, type ProcessRow } from '../../system/process-table.ts';
 import type { Core } from '../core.ts';
+import { fitHeapTo } from './crowd.ts';
 import type { Run, TurnWatch } from './run.ts';
 
 const TICK_MS = 1000;
@@ -25,6 +26,7 @@ export class Watchdog {
 
   watch(run: Run): void {
     this.#samples.set(run, { cpuSeconds: 0, ticks: 0 });
+    fitHeapTo(this.#samples.size);
     if (this.#timer) return;
     this.#lastTick = Date.now();
     this.#timer = setInterval(
@@ -35,6 +37,7 @@ export class Watchdog {
 
   forget(run: Run): void {
     this.#samples.delete(run);
+    fitHeapTo(this.#samples.size);
     if (this.#samples.size > 0) return;
     clearInterval(this.#timer);
     this.#timer = undefined;
