@@ -1,7 +1,7 @@
 /** One measurement, and the least that the same work takes on this machine in this run. */
 export interface Figure {
   name: string;
-  unit: 'ms' | 'µs' | 'bytes' | 'events/s' | 'min' | 'a week';
+  unit: 'ms' | 'µs' | 'bytes' | 'MB' | 'events/s' | 'min' | 'a week';
   value: number;
   floor: number;
   floorIs: string;

@@ -6,6 +6,7 @@ import type { Benchmark, Figure } from './benchmark.ts';
 import { diff } from './diff.ts';
 import { bigLine, cancel, garbage } from './faults.ts';
 import { flood } from './flood.ts';
+import { nativeMemory, nativeSteps, nativeTask } from './native.ts';
 import { refusal, transcript } from './requests.ts';
 import { sandbox } from './sandbox.ts';
 import { run, start, submit, version } from './starting.ts';
@@ -24,6 +25,9 @@ const BENCHMARKS: Record<string, Benchmark> = {
   cancel,
   transcript,
   refusal,
+  'native-task': nativeTask,
+  'native-memory': nativeMemory,
+  'native-steps': nativeSteps,
   quota,
   diff,
 };

@@ -55,7 +55,8 @@ export class Rig implements AsyncDisposable {
   };
   #engine: ChildProcess | undefined;
 
-  constructor(files = FILES_PER_FOLDER) {
+  constructor(files = FILES_PER_FOLDER, variables: Record<string, string> = {}) {
+    Object.assign(this.#place.env, variables);
     for (const folder of [this.#agentFolder, this.repository]) mkdirSync(folder, { recursive: true });
     writeFileSync(join(this.#place.env.HOME, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.invalid\n');
     const blobs = Array.from({ length: files }, (_, index) => {
