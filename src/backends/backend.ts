@@ -6,6 +6,7 @@ import type { Workflow } from '../domain/workflow.ts';
 import type { Settings } from '../kit/settings/table.ts';
 import type { Child, Environment } from '../system/child.ts';
 import type { ProtectedPath } from '../system/sandbox-policy.ts';
+import type { Bare } from './bare.ts';
 import type { Workbench } from './workbench.ts';
 import type { QuotaWindow } from '../domain/quota.ts';
 
@@ -23,6 +24,8 @@ export interface Backend {
   /** Whether this variable of the user's shell is one that it reads. */
   ownsVariable(name: string, environment: Environment): boolean;
   load(): Promise<Driver>;
+  /** Absent if it cannot promise an answer with no tools and nothing stored. */
+  loadBare?(): Promise<Bare>;
 }
 
 export interface BuiltIn {
@@ -151,8 +154,11 @@ export interface Input {
   images: readonly Image[];
 }
 
-/** `exited`: the process ended mid-turn. `no-session`: the conversation to resume does not exist. */
-export type FailureCause = 'auth' | 'quota' | 'exited' | 'no-session' | 'other';
+/**
+ * `exited`: the process ended mid-turn. `no-session`: the conversation to resume does not exist. `limit`: the turn ran
+ * out of output tokens or of replies, and the session can go on. `steps`: the same, at the nativeSteps setting.
+ */
+export type FailureCause = 'auth' | 'quota' | 'exited' | 'no-session' | 'limit' | 'steps' | 'other';
 
 export type TurnEnd =
   | { outcome: 'completed'; /** For `SessionRef.forkAt`. */ bookmark: string | null }

@@ -13,6 +13,7 @@ const MODULES: readonly { group: string; commands: string[]; load: () => Promise
   { group: 'Work', commands: ['start', 'open'], load: () => import('./commands/start.ts') },
   { group: 'Work', commands: ['run'], load: () => import('./commands/run.ts') },
   { group: 'Work', commands: ['ask'], load: () => import('./commands/ask.ts') },
+  { group: 'Work', commands: ['generate'], load: () => import('./commands/generate.ts') },
   { group: 'Work', commands: ['variants'], load: () => import('./commands/variants.ts') },
   { group: 'Work', commands: ['tasks'], load: () => import('./commands/tasks.ts') },
   { group: 'Work', commands: ['conflicts'], load: () => import('./commands/conflicts.ts') },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Image } from './event.ts';
+import { PlannedSteps } from './planned-steps.ts';
 import { SandboxProfile } from './sandbox.ts';
 import { TASK_STATUSES } from './task-status.ts';
 import { TaskId, TaskRecord } from './task.ts';
@@ -27,6 +28,7 @@ export const NewTask = z.strictObject({
   project: ProjectName.optional(),
   title: Title.optional().describe("By default the prompt's first line"),
   workflow: z.string().optional().describe('The workflow to run'),
+  steps: PlannedSteps.optional().describe("Agreed steps, in place of the workflow's one agent step"),
   backend: z.string().optional().describe('The agent for steps that name none'),
   model: z.string().max(200).optional().describe('The model for steps that name none'),
   effort: z.string().max(40).optional().describe('The reasoning effort for steps that name none'),

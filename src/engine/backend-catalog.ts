@@ -84,6 +84,16 @@ export class BackendCatalog {
     return ask(this.#models, backend, settings, shell, (context) => driver.models(context));
   }
 
+  /** Who is logged in under these variables. */
+  async login(backend: Backend, settings: Settings, variables: Environment): Promise<Login> {
+    const driver = await backend.load();
+    const shell = { variables, missing: [] };
+    const login = await ask(this.#logins, backend, settings, shell, (context) => driver.probe(context));
+    // The user is about to log in.
+    if (!login.loggedIn) this.#logins.delete(keyOf(backend, settings, shell));
+    return login;
+  }
+
   /** Asks anew, as these variables' account. A CLI that cannot tell its quota leaves it unknown. */
   async inquire(
     backend: Backend,
@@ -123,13 +133,8 @@ export class BackendCatalog {
       return { ...known, ...unknown, state: 'missing', fix: builtIn.fix };
     try {
       await requirePinned(backend, path, settings);
-      const driver = await backend.load();
-      const { loggedIn, ...login } = await ask(this.#logins, backend, settings, shell, (context) =>
-        driver.probe(context),
-      );
+      const { loggedIn, ...login } = await this.login(backend, settings, shell.variables);
       if (loggedIn) return { ...known, ...login, state: 'ready', fix: null };
-      // The user is about to log in.
-      this.#logins.delete(keyOf(backend, settings, shell));
       return { ...known, ...login, state: 'logged-out', fix: loginCommand };
     } catch (error) {
       return { ...known, ...unknown, state: 'broken', warning: messageOf(error), fix: cli?.installCommand ?? null };

@@ -1,4 +1,5 @@
 import { DEMO_BACKEND_ID, findBackend } from '../backends/registry.ts';
+import { withPlannedSteps } from '../domain/planned-steps.ts';
 import type { NewTask } from '../domain/task-requests.ts';
 import type { TaskRecord } from '../domain/task.ts';
 import { withRoutes, type AgentStep, type Step } from '../domain/workflow.ts';
@@ -38,7 +39,7 @@ export async function choosePlan(
   const backend = settings.dryRun
     ? DEMO_BACKEND_ID
     : (chosen ?? (needsDefault ? await defaultBackend() : agents[0]?.backend));
-  if (!backend) return { workflow: named.name, backend: 'none', plan: named.steps };
+  if (!backend) return { workflow: named.name, backend: 'none', plan: withPlannedSteps(named.steps, wanted.steps) };
   const workflow = (named.file === null && name === DEFAULT_WORKFLOW_NAME && findBackend(backend).ownWorkflow) || named;
 
   const route = (step: AgentStep): AgentStep => {
@@ -57,6 +58,8 @@ export async function choosePlan(
   return {
     workflow: workflow.name,
     backend,
-    plan: workflow.steps.map((step): Step => (step.kind === 'agent' ? route(step) : step)),
+    plan: withPlannedSteps(workflow.steps, wanted.steps).map((step): Step =>
+      step.kind === 'agent' ? route(step) : step,
+    ),
   };
 }

@@ -93,8 +93,10 @@ export class Intake {
     const budget = wanted.budget === undefined ? settings.taskBudget : parseBudget(String(wanted.budget));
     if (budget === undefined) throw new SkeinError('invalid', `budget: must be ${BUDGET_FORM}`);
     const withChanges = ownRepository !== null && wanted.withChanges === true;
+    const hide = (text: string): string => secrets.redactorFor(shell).redact(text);
+    const steps = wanted.steps?.map((step) => ({ name: hide(step.name), prompt: hide(step.prompt) }));
     const [plan, base, workspaces] = await Promise.all([
-      choosePlan(this.#core.accounts, kit, wanted, () => this.#parts.backends.choose(settings, shell)),
+      choosePlan(this.#core.accounts, kit, { ...wanted, steps }, () => this.#parts.backends.choose(settings, shell)),
       ownRepository &&
         (sibling?.first?.base ??
           kin.base ??

@@ -13,7 +13,12 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   caller?: Caller;
   input: Input;
   output: Output;
-  run(engine: Engine, input: z.output<Input>): z.output<Output> | Promise<z.output<Output>>;
+  /** `callerLeft` gives a signal that is aborted when nobody waits for the answer any more. */
+  run(
+    engine: Engine,
+    input: z.output<Input>,
+    callerLeft: () => AbortSignal,
+  ): z.output<Output> | Promise<z.output<Output>>;
 }
 
 export function operation<Input extends z.ZodObject, Output extends z.ZodType>(

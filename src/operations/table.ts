@@ -10,6 +10,7 @@ import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
 import { MODEL_OPERATIONS } from './models.ts';
 import { USAGE_OPERATIONS } from './usage.ts';
+import { GENERATE_OPERATIONS } from './generate.ts';
 import { KIN_OPERATIONS } from './kin.ts';
 
 export const OPERATIONS = {
@@ -19,6 +20,7 @@ export const OPERATIONS = {
   ...ACCOUNT_OPERATIONS,
   ...MODEL_OPERATIONS,
   ...USAGE_OPERATIONS,
+  ...GENERATE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
   ...KIN_OPERATIONS,

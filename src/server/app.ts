@@ -44,7 +44,7 @@ export function createApp(engine: Engine): Hono<Env> {
       const note = (outcome: string, task: unknown = input.id): void =>
         method === 'GET' ? undefined : audit(engine, { operation: name, task, via, outcome });
       try {
-        const output = await operation.run(engine, input);
+        const output = await operation.run(engine, input, () => callerLeft(context));
         note('ok', name.startsWith('tasks.') && output instanceof Object ? Reflect.get(output, 'id') : undefined);
         return context.json(output);
       } catch (error) {
@@ -81,6 +81,13 @@ export function createApp(engine: Engine): Hono<Env> {
       if (code === 'unauthorized') context.header('www-authenticate', 'Bearer');
       return context.json({ error: { code, message } }, STATUSES[code]);
     });
+}
+
+function callerLeft({ env: { outgoing } }: Context): AbortSignal {
+  if (outgoing.closed) return AbortSignal.abort();
+  const left = new AbortController();
+  outgoing.once('close', () => left.abort());
+  return left.signal;
 }
 
 function asSkeinError(error: unknown): SkeinError {

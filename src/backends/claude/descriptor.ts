@@ -97,4 +97,5 @@ export const claude: Backend = {
   },
   ownsVariable,
   load: async () => (await import('./driver.ts')).driver,
+  loadBare: async () => (await import('./bare.ts')).bare,
 };

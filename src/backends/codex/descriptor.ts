@@ -55,4 +55,5 @@ export const codex: Backend = {
   ownsVariable: (name) =>
     REASONING_VARIABLES.includes(name) || (OWN_VARIABLE.test(name) && !SET_BY_A_PARENT.test(name)),
   load: async () => (await import('./driver.ts')).driver,
+  loadBare: async () => (await import('./bare.ts')).bare,
 };

@@ -51,4 +51,5 @@ export const native: Backend = {
   can: { ...EVERY_CAPABILITY, questions: false, subagents: false, pinnedHooks: false },
   ownsVariable: (name) => OWN_VARIABLES.some((names) => names.test(name)),
   load: async () => (await import('./driver.ts')).driver,
+  loadBare: async () => (await import('./bare.ts')).bare,
 };

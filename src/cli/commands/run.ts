@@ -11,9 +11,9 @@ import { readImage, readProse } from '../user-input.ts';
 
 type Chosen = Omit<
   NewTask,
-  'prompt' | 'project' | 'images' | 'attended' | 'environment' | 'variables' | 'idempotencyKey'
+  'prompt' | 'project' | 'images' | 'attended' | 'environment' | 'variables' | 'idempotencyKey' | 'steps'
 >;
-type RunFlags = Chosen & { image?: string[]; detach?: true };
+type RunFlags = Chosen & { image?: string[]; detach?: true; plan?: true; yes?: true };
 
 /** Written out because loading the schema would slow each run. The type keeps them whole; the engine validates. */
 const FLAGS: Record<keyof Chosen, string> = {
@@ -49,6 +49,8 @@ export async function define(program: Command, invocation: Invocation): Promise<
   command
     .option('--no-worktree', 'Run in the checkout itself')
     .addOption(imageOption())
+    .option('--plan', 'Have a model propose steps, and start once you agree')
+    .option('-y, --yes', 'With --plan: agree to whatever is proposed')
     .option('-d, --detach', "Print the task's id and leave it running")
     .addHelpText(
       'after',
@@ -67,7 +69,8 @@ async function helpByField(): Promise<Record<string, string>> {
   );
 }
 
-async function run(invocation: Invocation, prompt: string, { image, detach, ...chosen }: RunFlags): Promise<void> {
+async function run(invocation: Invocation, prompt: string, flags: RunFlags): Promise<void> {
+  const { image, detach, plan, yes, ...chosen } = flags;
   const request: NewTask = {
     ...chosen,
     prompt: await readProse(prompt),
@@ -77,6 +80,7 @@ async function run(invocation: Invocation, prompt: string, { image, detach, ...c
     attended: invocation.canAsk && !detach,
     idempotencyKey: invocation.idempotencyKey,
   };
+  if (plan) request.steps = await (await import('./run-plan.ts')).agreeOnPlan(invocation, request, { yes, detach });
   await invocation.connect();
   const creating = invocation.call('tasks.create', request);
   const made = creating.then(async (first) => {

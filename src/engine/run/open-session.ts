@@ -5,6 +5,7 @@ import { describeTerms } from '../../domain/sandbox-words.ts';
 import { describeSkill, systemPrompt } from '../../domain/prompts.ts';
 import { isReadOnly, type AgentStep } from '../../domain/workflow.ts';
 import { findExecutable, notInstalled } from '../backend-catalog.ts';
+import { nameInBackground } from '../generate/title.ts';
 import { requirePinned } from '../pinned-executables.ts';
 import { mayRunProjectConfig, pinHooks } from './agent-files.ts';
 import { askUser } from './asking.ts';
@@ -139,8 +140,10 @@ function sessionHost(context: RunContext): { host: SessionHost; keepId: () => vo
   // Until the agent has said something, its session may not hold the prompt, and is not worth resuming.
   let unkeptId: string | null = null;
   function keepId(): void {
-    if (unkeptId !== null) context.change({ type: 'session-opened', id: unkeptId });
+    if (unkeptId === null) return;
+    context.change({ type: 'session-opened', id: unkeptId });
     unkeptId = null;
+    nameInBackground(context);
   }
   const host: SessionHost = {
     sessionOpened: (id) => void (unkeptId = id),

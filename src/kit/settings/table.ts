@@ -181,7 +181,7 @@ const TABLE = {
     type: is.toggle,
     default: true,
     scope: 'project',
-    help: 'Let agents retitle a task.',
+    help: 'Let agents retitle a task, and a model name one whose first line is too long.',
     xezar: { project: { path: 'liveTitleUpdates' }, variables: ['XEZ_AUTONAME', 'XEZ_TITLE_UPDATES'] },
   }),
   ...SANDBOX_SETTINGS,
