@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Diff, FileDiff, FileVersion } from '../domain/diff.ts';
 import type { ChangeCount } from '../domain/task.ts';
+import { inTreeOrder } from '../domain/tree-order.ts';
 import { selectGenerated } from './generated.ts';
 import type { Git } from './git.ts';
 import { readPatchSections, type PatchLimits } from './patch-sections.ts';
@@ -10,6 +11,9 @@ export const MAX_FILE_PATCH_BYTES = 256 * 1024;
 export const MAX_TOTAL_PATCH_BYTES = 8 * 1024 * 1024;
 /** For a file that is asked for by its path. */
 const MAX_SINGLE_PATCH_BYTES = 32 * 1024 * 1024;
+const LIMITS = { file: MAX_FILE_PATCH_BYTES, total: MAX_TOTAL_PATCH_BYTES };
+const LIMITS_BY_PATH = { file: MAX_SINGLE_PATCH_BYTES, total: 2 * MAX_SINGLE_PATCH_BYTES };
+const OPENING_FILES = 20;
 const MAX_RENAME_CANDIDATES = 2000;
 
 const DIFF_TREE = ['diff-tree', '-r', '-M', `-l${MAX_RENAME_CANDIDATES}`, '--ignore-submodules=none'];
@@ -41,64 +45,78 @@ export async function countTreeChanges(git: Git, { from, to }: TreePair): Promis
   return totalOf(from === to ? [] : await countFiles(git, [from, to]));
 }
 
-/** With `path`, only that file is listed and counted. With `binary`, the patch of a binary file holds its data. */
-export async function diffTrees(git: Git, range: TreePair, path?: string, { binary = false } = {}): Promise<Diff> {
-  const flags = binary ? [...PATCH, '--binary'] : PATCH;
-  const files = await (path === undefined ? allFiles(git, range, flags) : oneFile(git, range, flags, path));
+export interface DiffOptions {
+  /** The patch of a binary file holds its data. */
+  binary?: boolean;
+  /** Every file is listed, but only the first few of the file tree have their patch. */
+  opening?: boolean;
+}
+
+/** With `path`, only that file is listed and counted. */
+export async function diffTrees(git: Git, range: TreePair, path?: string, options: DiffOptions = {}): Promise<Diff> {
+  const read = (only: readonly FilePair[], maxBytes: PatchLimits): Promise<FileDiff[]> =>
+    readFiles(git, range, { only, maxBytes, flags: options.binary ? [...PATCH, '--binary'] : PATCH });
+  let files: FileDiff[] = [];
+  if (path !== undefined) {
+    const only = (await listFilePairs(git, range)).filter((pair) => displayPath(pair.path) === path);
+    if (only.length > 0) files = (await read(only, LIMITS_BY_PATH)).filter((file) => file.path === path);
+  } else if (range.from !== range.to) {
+    files = await (options.opening ? openingFiles(git, range, (only) => read(only, LIMITS)) : read([], LIMITS));
+  }
   return { files, total: totalOf(files), range: range.from === '' ? null : range };
 }
 
-async function allFiles(git: Git, { from, to }: TreePair, flags: readonly string[]): Promise<FileDiff[]> {
-  const maxBytes = { file: MAX_FILE_PATCH_BYTES, total: MAX_TOTAL_PATCH_BYTES };
-  return from === to ? [] : readFiles(git, [from, to], { flags, maxBytes });
+async function openingFiles(
+  git: Git,
+  { from, to }: TreePair,
+  read: (only: readonly FilePair[]) => Promise<FileDiff[]>,
+): Promise<FileDiff[]> {
+  const counted = await countFiles(git, [from, to]);
+  const first = inTreeOrder(counted.map((pair) => ({ path: displayPath(pair.path), pair }))).slice(0, OPENING_FILES);
+  const [listed, whole] = await Promise.all([describe(git, from, counted), read(first.map(({ pair }) => pair))]);
+  const patched = new Map(whole.map((file) => [`${file.oldPath}\0${file.path}`, file]));
+  return listed.map((file) => patched.get(`${file.oldPath}\0${file.path}`) ?? file);
 }
 
-async function oneFile(git: Git, range: TreePair, flags: readonly string[], path: string): Promise<FileDiff[]> {
-  const pair = (await listFilePairs(git, range)).find((each) => displayPath(each.path) === path);
-  if (pair === undefined) return [];
-  // An argument cannot carry every byte that a name can, so each unusual one is matched by a wildcard.
-  const patterns = [pair.oldPath, pair.path].map((raw) => raw.replace(/[^\w./-]/g, '?'));
-  const files = await readFiles(git, [range.from, range.to, '--', ...patterns], {
-    flags,
-    maxBytes: { file: MAX_SINGLE_PATCH_BYTES, total: 2 * MAX_SINGLE_PATCH_BYTES },
-  });
-  return files.filter((file) => file.path === path);
-}
-
+/** With nothing in `only`, it reads all. Otherwise it may read a few more than those. */
 async function readFiles(
   git: Git,
-  scope: readonly [from: string, ...rest: string[]],
-  { flags, maxBytes }: { flags: readonly string[]; maxBytes: PatchLimits },
+  { from, to }: TreePair,
+  { only, flags, maxBytes }: { only: readonly FilePair[]; flags: readonly string[]; maxBytes: PatchLimits },
 ): Promise<FileDiff[]> {
+  // An argument cannot carry every byte that a name can, so each unusual one is matched by a wildcard.
+  const patterns = only.flatMap(({ oldPath, path }) => [oldPath, path]).map((raw) => raw.replace(/[^\w./-]/g, '?'));
+  const scope = [from, to, '--', ...patterns];
   const counting = countFiles(git, scope);
-  const [counted, generated, sections] = await Promise.all([
+  const [counted, files, sections] = await Promise.all([
     counting,
-    // The old side decides, so that a change cannot fold itself away.
-    counting.then((files) =>
-      selectGenerated(
-        git,
-        scope[0],
-        files.map(({ path }) => path),
-      ),
-    ),
+    counting.then((pairs) => describe(git, from, pairs)),
     readPatchSections(git, [...DIFF_TREE, ...flags, ...scope], maxBytes),
   ]);
   let at = 0;
-  return counted.map(({ letter, path, oldPath, ...facts }) => {
+  return files.map((file, index) => {
     // Git prints a change of type, such as from file to link, as a deletion and an addition.
-    const own = sections.slice(at, (at += letter === 'T' ? 2 : 1));
-    const bytes = own.every((section) => section !== null) ? Buffer.concat(own) : null;
-    const encoding = bytes === null || isUtf8(bytes) ? 'utf8' : 'latin1';
-    return {
-      path: displayPath(path),
-      oldPath: letter === 'R' ? displayPath(oldPath) : null,
-      status: STATUS_BY_LETTER[letter] ?? 'modified',
-      ...facts,
-      generated: generated.has(path),
-      patch: bytes?.toString(encoding) ?? null,
-      encoding,
-    };
+    const own = sections.slice(at, (at += counted[index]?.letter === 'T' ? 2 : 1));
+    if (!own.every((section) => section !== null)) return file;
+    const bytes = Buffer.concat(own);
+    const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+    return { ...file, patch: bytes.toString(encoding), encoding };
   });
+}
+
+/** All but the patches. The old side says what is generated, so that a change cannot fold itself away. */
+async function describe(git: Git, from: string, counted: readonly Counted[]): Promise<FileDiff[]> {
+  const paths = counted.map(({ path }) => path);
+  const generated = await selectGenerated(git, from, paths);
+  return counted.map(({ letter, path, oldPath, ...facts }) => ({
+    path: displayPath(path),
+    oldPath: letter === 'R' ? displayPath(oldPath) : null,
+    status: STATUS_BY_LETTER[letter] ?? 'modified',
+    ...facts,
+    generated: generated.has(path),
+    patch: null,
+    encoding: 'utf8',
+  }));
 }
 
 function totalOf(files: ReadonlyArray<Pick<FileDiff, 'additions' | 'deletions'>>): ChangeCount {

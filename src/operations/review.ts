@@ -142,6 +142,7 @@ export const REVIEW_OPERATIONS = {
       ...DiffRange.shape,
       path: onlyPath,
       binary: z.boolean().optional().describe("Put a binary file's data in its patch"),
+      opening: z.boolean().optional().describe('Patches for the first few files alone, which is quicker'),
     }),
     output: Diff,
     run: async (engine, input) => (await load()).diffObjects(engine, input),

@@ -48,11 +48,12 @@ inChromium('a review', () => {
     await press('Alt+s');
     await page.getByRole('textbox', { name: 'Summary' }).fill(fake({ write: { 'b.txt': 'wasp\n' } }));
     await press('Enter');
+    await shows('Sent your review to the agent');
     await shows('wasp');
     await shows('Changed since viewed');
     expect(skein.turns(id)[1].prompt).toContain('a.txt:5-6\n\n```\nfive\nline 6\n```\n\nUse digits');
 
-    await press('u');
+    await press('z');
     await shows('bee');
     expect(await page.getByRole('navigation', { name: 'Changed files' }).getByRole('button').count()).toBe(1);
   });
@@ -83,6 +84,23 @@ inChromium('a review', () => {
     await button(page, 'Finish review').waitFor();
     await press('Alt+z');
     await button(page, 'Send review (1)').waitFor();
+  });
+
+  it('opens a large diff, goes to its last file, and expands the context there', async () => {
+    const { skein, id, page, shows, press, files } = await opened({ 'a.txt': numbered({ 100: 'hundred' }) });
+    await press('t');
+    files.write(Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`many/${at}.ts`, `// ${at}\n`.repeat(200)])));
+    await skein.task(id);
+    await page.getByRole('link', { name: /^Diff.*12001/ }).click();
+    await shows('// 0');
+    await press('f');
+    await page.keyboard.type('txt');
+    await press('Enter', 'f', 'Escape');
+    await shows('hundred');
+    await press('e');
+    await shows('line 90');
+    await press('p');
+    await shows('// 9');
   });
 
   it('works by touch on a phone, with inert images, folded generated files and the file browser', async () => {

@@ -32,6 +32,8 @@ export function askAgent(desk: Desk, engine: Pick<Engine, 'backends' | 'queue'>,
     const { files } = await diffOf(desk, {});
     if (files.length === 0) throw new SkeinError('conflict', `Task ${task.id} has no changes to review`);
     engine.queue.disk.requireSpace();
+    // Or edits by hand would be committed as the reviewer's work.
+    await desk.files.settle('Edited by hand');
 
     const project = desk.core.projects.get(task.project);
     const { settings } = project.kit();

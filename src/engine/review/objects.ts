@@ -2,7 +2,7 @@ import type { Diff, DiffRange, TreeFile } from '../../domain/diff.ts';
 import { SkeinError } from '../../domain/errors.ts';
 import { readBlob } from '../../git/blobs.ts';
 import { displayPath } from '../../git/raw-path.ts';
-import { diffTrees } from '../../git/tree-diff.ts';
+import { diffTrees, type DiffOptions } from '../../git/tree-diff.ts';
 import { listTree } from '../../git/trees.ts';
 import type { Core } from '../core.ts';
 import { objectsOf } from './desk.ts';
@@ -13,9 +13,9 @@ type InProject<Fields> = Fields & { project?: string };
 
 export async function diffObjects(
   core: Core,
-  { project, from, to, path, binary }: InProject<DiffRange & { path?: string; binary?: boolean }>,
+  { project, from, to, path, ...options }: InProject<DiffRange & DiffOptions & { path?: string }>,
 ): Promise<Diff> {
-  return diffTrees(await objectsOf(core, project), { from, to }, path, { binary });
+  return diffTrees(await objectsOf(core, project), { from, to }, path, options);
 }
 
 export async function listFiles(core: Core, { project, tree }: InProject<{ tree: string }>): Promise<TreeFile[]> {

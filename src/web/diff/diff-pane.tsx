@@ -66,12 +66,13 @@ export function DiffPane({ ref, files: listed, source, split, marks, current, on
 
   // As state, so that it is carried out once the item that it needs is there.
   const [target, setTarget] = useState<{ id: string; point: Point | undefined }>();
+  const canArrive = itemAt(target?.id) !== undefined;
   useEffect(() => {
     const viewer = view.current?.getInstance();
-    if (!viewer || !target) return;
+    if (!viewer || !target || !canArrive) return;
     if (target.point) scrollToLine(viewer, target.id, target.point);
     else viewer.scrollTo({ type: 'item', id: target.id, align: 'start' });
-  }, [target]);
+  }, [target, canArrive]);
   const goTo: Position['goTo'] = (path, lines) => {
     const file = byPath.get(path);
     const range = file && hasLines(file) && lines?.end ? { ...lines, side: SIDES[lines.side] } : undefined;

@@ -1,8 +1,9 @@
 import { Check, Columns2, MessageSquare, SearchX } from 'lucide-react';
-import { useMemo, useRef, useState, type ReactNode } from 'react';
+import { useEffect, useEffectEvent, useMemo, useRef, useState, type ReactNode } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Diff } from '../../domain/diff.ts';
+import { inTreeOrder } from '../../domain/tree-order.ts';
 import { LineCounts } from '../tasks/task-facts.tsx';
 import { Button } from '../ui/controls.tsx';
 import { Blank } from '../ui/feedback.tsx';
@@ -15,7 +16,7 @@ import { FileTree } from './file-tree.tsx';
 import { Frame, type FrameSlots } from './frame.tsx';
 import type { Marks } from './marks.ts';
 import type { DiffSource } from './source.ts';
-import { inTreeOrder, matching } from './tree-rows.ts';
+import { matching } from './tree-rows.ts';
 import { useIsNarrow } from './use-narrow.ts';
 
 const useLayout = create<{ split: boolean }>()(
@@ -50,6 +51,8 @@ export function DiffViewer(props: DiffViewerProps): ReactNode {
     showTree(false);
     if (path !== undefined) pane.current?.goTo(path);
   }
+  const keepPlace = useEffectEvent(() => picked !== undefined && current !== undefined && pane.current?.goTo(current));
+  useEffect(() => void keepPlace(), [filter]);
   useKey('n', () => goTo(files[index + 1]?.path));
   useKey('p', () => goTo(files[index - 1]?.path));
 

@@ -2,6 +2,7 @@ import { FolderOpen } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { FileDiff, TreeFile } from '../../domain/diff.ts';
 import { splitLines } from '../../domain/hunks.ts';
+import { inTreeOrder } from '../../domain/tree-order.ts';
 import { useCall, useReading } from '../data/use-call.ts';
 import { Blank, Pending } from '../ui/feedback.tsx';
 import { count } from '../ui/format.ts';
@@ -12,7 +13,7 @@ import { FileTree } from './file-tree.tsx';
 import { Frame, type FrameSlots } from './frame.tsx';
 import type { Marks } from './marks.ts';
 import { objectSource, readText, type DiffSource } from './source.ts';
-import { inTreeOrder, matching } from './tree-rows.ts';
+import { matching } from './tree-rows.ts';
 
 const SUBMODULE_MODE = '160000';
 /** As much as git looks at to tell a binary file. */

@@ -38,4 +38,6 @@ export interface Marks {
   renderOverlay?: (position: Position) => ReactNode;
   /** Scrolls with the files, above the first. */
   preface?: ReactNode;
+  /** Whether the missing patches are on their way. Their files are then drawn when they come, rather than folded. */
+  isOpening?: boolean;
 }

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { inTreeOrder, matching, treeRows } from './tree-rows.ts';
+import { inTreeOrder } from '../../domain/tree-order.ts';
+import { matching, treeRows } from './tree-rows.ts';
 
 const files = ['b.txt', 'src/main/java/B.java', 'A.txt', 'src/main/java/a.java', 'src-old/x', 'src/z', 'Src/y'].map(
   (path) => ({ path }),

@@ -6,19 +6,6 @@ export interface TreeRow {
   isFolder: boolean;
 }
 
-/** In the order of the tree: folders first, then by name whatever its case. */
-export function inTreeOrder<File extends { path: string }>(files: readonly File[]): File[] {
-  const keyOf = (path: string): string =>
-    path.replace(
-      /([^/]+)(\/?)/g,
-      (_, name: string, slash: string) => `${slash ? 0 : 1}${name.toLowerCase()}\0${name}\0`,
-    );
-  return files
-    .map((file) => ({ file, key: keyOf(file.path) }))
-    .toSorted((a, b) => Number(a.key > b.key) - Number(a.key < b.key))
-    .map(({ file }) => file);
-}
-
 /** `paths` are in the order of the tree. */
 export function treeRows(paths: readonly string[], isOpen: (folder: string) => boolean): TreeRow[] {
   const rows: TreeRow[] = [];

@@ -17,7 +17,7 @@ export interface Items {
   ready: (path: string, folded?: boolean) => Promise<void>;
 }
 
-export function useItems(listed: readonly FileDiff[], source: DiffSource, { notes, isDone }: Marks): Items {
+export function useItems(listed: readonly FileDiff[], source: DiffSource, { notes, isDone, isOpening }: Marks): Items {
   const [itemOf] = useState(createItemCache);
   const [patches, setPatches] = useState<ReadonlyMap<string, FileDiff>>(new Map());
   // A choice lapses when the default changes under it, as it does when a file is marked as viewed.
@@ -32,14 +32,16 @@ export function useItems(listed: readonly FileDiff[], source: DiffSource, { note
       }),
     [listed, patches],
   );
-  const parsed = Math.max(count, endOfBatch(files, 0, FIRST_BATCH_CHARACTERS));
+  const firstMissing = isOpening ? files.findIndex(({ patch }) => patch === null) : -1;
+  const available = firstMissing === -1 ? files.length : firstMissing;
+  const parsed = Math.min(Math.max(count, endOfBatch(files, 0, FIRST_BATCH_CHARACTERS)), available);
   useEffect(() => {
-    if (parsed >= files.length) return undefined;
+    if (parsed >= available) return undefined;
     const batch = (): void => setCount((now) => Math.max(now, endOfBatch(files, parsed, BATCH_CHARACTERS)));
     let timer: ReturnType<typeof setTimeout>;
     const frame = requestAnimationFrame(() => (timer = setTimeout(batch)));
     return () => (cancelAnimationFrame(frame), clearTimeout(timer));
-  }, [files, parsed]);
+  }, [files, parsed, available]);
 
   const byPath = useMemo(() => Map.groupBy(notes ?? [], ({ path }) => path), [notes]);
   const items = useMemo(
@@ -59,7 +61,7 @@ export function useItems(listed: readonly FileDiff[], source: DiffSource, { note
     const index = files.findIndex((file) => file.path === path);
     const file = files[index];
     if (!file) return;
-    setCount((now) => Math.max(now, endOfBatch(files, index, FIRST_BATCH_CHARACTERS)));
+    setCount((now) => Math.max(now, isOpening ? index + 1 : endOfBatch(files, index, FIRST_BATCH_CHARACTERS)));
     if (folded === undefined) return;
     if (!folded && file.patch === null && hasLines(file)) {
       const whole = await source.readPatch(path);

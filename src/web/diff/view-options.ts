@@ -1,4 +1,4 @@
-import type { FileContents, SelectedLineRange } from '@pierre/diffs';
+import { i18n, type FileContents, type SelectedLineRange } from '@pierre/diffs';
 import type { CodeViewReactOptions } from '@pierre/diffs/react';
 import type { FileDiff, FileVersion } from '../../domain/diff.ts';
 import { messageOf } from '../../domain/errors.ts';
@@ -15,6 +15,8 @@ const EXPANDED_LINES = 20;
 const INNER_STYLES = `
 :host { --diffs-bg: var(--surface) !important; background: var(--surface) !important }
 [data-utility-button] { background: var(--accent-fill); color: var(--on-accent) }`;
+
+i18n.set({ messages: { unknownUnmodifiedLines: 'Show what follows' } });
 
 /** What the options call back for. It is read at each call, so the options need not change with it. */
 export interface Latest {

@@ -99,6 +99,7 @@ function Desk({ task, thread, shown, scope, onScope, reload }: DeskProps): React
           key={JSON.stringify(shown.scope)}
           {...common}
           diff={diff}
+          isOpening={shown.isOpening}
           source={source}
           empty={<Nothing task={task} scope={shown.scope} onScope={onScope} reload={reload} />}
         />

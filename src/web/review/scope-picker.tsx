@@ -26,7 +26,7 @@ export function ScopePicker({ task, review: { reviewed, whole }, scope, onScope 
     const order = ['all', ...commits.map((commit) => commit.id)];
     pick(order.at((Math.max(order.indexOf(value), 0) + by) % order.length) ?? 'all');
   };
-  useKey(reviewed ? 'u' : undefined, () => pick(scope.sinceReview ? 'all' : 'since'));
+  useKey(reviewed ? 'z' : undefined, () => pick(scope.sinceReview ? 'all' : 'since'));
   useKey('>', () => step(1));
   useKey('<', () => step(-1));
 
@@ -46,7 +46,7 @@ export function ScopePicker({ task, review: { reviewed, whole }, scope, onScope 
         <span className="review-news wide-only">
           <Button
             label="New since your review"
-            hint="Show only those changes (U)"
+            hint="Show only those changes (Z)"
             look="quiet"
             onPress={() => pick('since')}
           />
