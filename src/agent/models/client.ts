@@ -56,7 +56,7 @@ export class ModelClient {
     signal.addEventListener('abort', abort);
     try {
       signal.throwIfAborted();
-      const used = (usage: Usage): void => this.#emit({ type: 'usage', usage });
+      const used = (usage: Usage): void => this.#emit({ type: 'usage', usage, model: this.#route.model.id });
       const answered = await streamReply(this.#route, prompt, { piece, used }, request.signal);
       // The Responses API may give a text whole, with no pieces before it.
       for (const [at, block] of answered.reply.blocks.entries()) {

@@ -15,6 +15,25 @@ const status = (state: string) => ({ type: 'system', subtype: 'session_state_cha
 const lifecycle = (state: string) => ({ type: 'command_lifecycle', command_uuid: 'steer', state });
 const run = (...messages: Wire[]) => mapAll(mapMessage, initialState(false), messages);
 
+test("a subagent's reply is counted when it comes, and only once, even if a result passes it", () => {
+  const reply = {
+    type: 'assistant',
+    parent_tool_use_id: 'call',
+    message: { id: 'm', content: [], usage: { input_tokens: 100, output_tokens: 1 } },
+  };
+  const billed = (inputTokens, outputTokens) => ({
+    type: 'result',
+    model_usage_since_last_result: { m: { inputTokens, outputTokens } },
+  });
+  let state = initialState(false);
+  const counts = [reply, reply, billed(0, 0), billed(100, 20)].map((message) => {
+    const mapped = mapMessage(state, message);
+    state = mapped.state;
+    return mapped.events.map(({ usage }) => [usage.inputTokens, usage.outputTokens]);
+  });
+  expect(counts).toEqual([[[100, 1]], [], [], [[0, 19]]]);
+});
+
 test('shows each block exactly once, whether it was streamed or came whole', async () => {
   const block = fc.record({ pieces: fc.array(fc.string({ minLength: 1 }), { minLength: 1 }), streamed: fc.boolean() });
   await fc.assert(

@@ -1,5 +1,4 @@
 import type { AgentEvent } from '../../domain/event.ts';
-import { NO_USAGE } from '../../domain/usage.ts';
 import type { FailureCause, TurnEnd } from '../backend.ts';
 import { causeOfStatus } from '../common/turn-failure.ts';
 import { usageEvents } from '../common/usage.ts';
@@ -17,7 +16,7 @@ import {
 } from '../common/wire.ts';
 import { mapAssistant, mapStreamEvent, mapToolResults } from './map-content.ts';
 import type { ClaudeState } from './state.ts';
-import { usageOfResult } from './usage.ts';
+import { reportedAhead, usageOfResult, withSubagentUsage } from './usage.ts';
 import { windowsOfEvent } from './quota.ts';
 
 const IRRELEVANT = new Set(['auth_status', 'keep_alive', 'prompt_suggestion', 'tool_progress', 'tool_use_summary']);
@@ -27,7 +26,7 @@ export function mapMessage(state: ClaudeState, message: Wire): Mapped<ClaudeStat
     case 'stream_event':
       return mapStreamEvent(state, message);
     case 'assistant':
-      return mapAssistant(state, message);
+      return withSubagentUsage(mapAssistant(state, message), message);
     case 'user':
       return mapToolResults(state, message);
     case 'system':
@@ -89,7 +88,7 @@ function mapResult(state: ClaudeState, result: Wire): Mapped<ClaudeState> {
       ...state,
       streamed: [],
       planCalls: [],
-      reported: NO_USAGE,
+      reported: reportedAhead(state, result),
       totalCost: amount(result.total_cost_usd),
       apiError: '',
       lastResult: endOf(state, result),

@@ -17,6 +17,8 @@ export interface ClaudeState {
   readonly planCalls: readonly string[];
   /** Tokens emitted since the last result, which counts them again. */
   readonly reported: Usage;
+  /** The latest replies of subagents whose tokens have been emitted. Each comes again with every block. */
+  readonly counted: readonly string[];
   readonly totalCost: number | null;
   /** Whether this CLI says when it takes up each message. One that does not cannot be steered safely. */
   readonly acknowledges: boolean;
@@ -37,6 +39,7 @@ export function initialState(resumed: boolean): ClaudeState {
     streamed: [],
     planCalls: [],
     reported: NO_USAGE,
+    counted: [],
     totalCost: resumed ? null : 0,
     acknowledges: false,
     unread: [],

@@ -74,8 +74,8 @@ export function converse(options: SessionOptions, hooks: HookListener | null, li
 
   let thread: Promise<void> | undefined;
   async function open(): Promise<void> {
-    const rootThread = await openThread(options, link);
-    state = { ...state, rootThread };
+    const { rootThread, model } = await openThread(options, link);
+    state = { ...state, rootThread, model };
     options.host.sessionOpened(rootThread);
   }
 

@@ -29,8 +29,6 @@ export function mapMessage(state: CodexState, message: Wire): Mapped<CodexState>
       return mapItemCompleted(state, params);
     case 'thread/tokenUsage/updated':
       return mapUsage(state, params);
-    case 'thread/started':
-      return { state: { ...state, model: state.model || text(wire(params.thread).model) }, events: [] };
     case 'turn/started': {
       const running = withEntry(state.running, text(params.threadId), text(wire(params.turn).id));
       return { state: { ...state, running }, events: [] };

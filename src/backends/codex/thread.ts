@@ -10,8 +10,8 @@ import { text, warning, wire, wires, type Wire } from '../common/wire.ts';
 import { restrictsTools } from '../tool-policy.ts';
 import { shakeHands } from './dialect.ts';
 
-/** Starts, resumes or forks the thread, and resolves to its id. */
-export async function openThread(options: SessionOptions, link: Link): Promise<string> {
+/** Starts, resumes or forks the thread, and resolves to its id and the model that it really has. */
+export async function openThread(options: SessionOptions, link: Link): Promise<{ rootThread: string; model: string }> {
   const { cwd, runProjectConfig } = options;
   const { peer } = link;
   await shakeHands(peer);
@@ -22,7 +22,7 @@ export async function openThread(options: SessionOptions, link: Link): Promise<s
   ]);
   const [method, params] = threadRequest(options);
   try {
-    const { thread } = await peer.call(method, {
+    const { thread, model } = await peer.call(method, {
       ...params,
       cwd,
       model: options.model,
@@ -35,7 +35,7 @@ export async function openThread(options: SessionOptions, link: Link): Promise<s
       approvalsReviewer: 'user',
       config: { mcp_servers: serversToDisable(options, settings, link), 'hooks.state': hooksToTrust(options, hooks) },
     });
-    return text(wire(thread).id);
+    return { rootThread: text(wire(thread).id), model: text(model) };
   } catch (error) {
     const missing = /no rollout found|invalid (?:thread|session) id|not found/i.test(messageOf(error));
     throw missing && options.resume ? new TurnFailure('no-session', messageOf(error)) : error;

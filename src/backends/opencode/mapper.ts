@@ -17,6 +17,8 @@ import {
 } from '../common/wire.ts';
 import { describeTool } from './tools.ts';
 
+const MAX_REMEMBERED_REPLIES = 64;
+
 interface OpenPart {
   readonly id: string;
   readonly type: 'text' | 'thinking' | 'tool';
@@ -31,12 +33,14 @@ export interface OpenCodeState extends Additions {
   readonly open: readonly OpenPart[];
   /** The reply that sums up the conversation, which is not meant for the user. */
   readonly summary: string;
+  /** The latest replies, each with its model, which its parts do not name. */
+  readonly models: ReadonlyArray<readonly [reply: string, model: string]>;
 }
 
 type Step = Mapped<OpenCodeState>;
 
 export function initialState(sessionId: string, additions: Additions): OpenCodeState {
-  return { ...additions, sessionId, subagents: [], open: [], summary: '' };
+  return { ...additions, sessionId, subagents: [], open: [], summary: '', models: [] };
 }
 
 export function mapEvent(state: OpenCodeState, event: Wire): Step {
@@ -50,8 +54,9 @@ export function mapEvent(state: OpenCodeState, event: Wire): Step {
     case 'message.part.updated':
       return mapPart(state, wire(properties.part), parent);
     case 'message.updated': {
-      const { id, summary } = wire(properties.info);
-      return { state: summary === true ? { ...state, summary: text(id) } : state, events: [] };
+      const { id, summary, modelID } = wire(properties.info);
+      const next = withModel(state, text(id), text(modelID));
+      return { state: summary === true ? { ...next, summary: text(id) } : next, events: [] };
     }
     case 'session.status': {
       const { type, message, attempt } = wire(properties.status);
@@ -72,6 +77,11 @@ const withOpen = (state: OpenCodeState, part: OpenPart): OpenCodeState => ({
   open: [...without(state, part.id).open, part],
 });
 
+function withModel(state: OpenCodeState, reply: string, model: string): OpenCodeState {
+  if (model === '' || state.models.some(([known]) => known === reply)) return state;
+  return { ...state, models: [...state.models, [reply, model] as const].slice(-MAX_REMEMBERED_REPLIES) };
+}
+
 function mapDelta(state: OpenCodeState, { partID, delta }: Wire, parent?: string): Step {
   const part = state.open.find(({ id }) => id === partID);
   if (!part || part.type === 'tool' || text(delta) === '') return { state, events: [] };
@@ -83,7 +93,7 @@ function mapDelta(state: OpenCodeState, { partID, delta }: Wire, parent?: string
 
 function mapPart(state: OpenCodeState, part: Wire, parent?: string): Step {
   if (part.type === 'tool') return mapTool(state, part, parent);
-  if (part.type === 'step-finish') return { state, events: usageOf(part) };
+  if (part.type === 'step-finish') return { state, events: usageOf(state, part) };
   const type = part.type === 'text' ? 'text' : part.type === 'reasoning' ? 'thinking' : null;
   // The prompt comes back as a text part too, which has no time.
   if (type === null || !part.time || part.synthetic || part.messageID === state.summary) return { state, events: [] };
@@ -127,7 +137,7 @@ function resultOf(part: Wire, parent?: string): AgentEvent[] {
   ];
 }
 
-function usageOf({ tokens, cost }: Wire): AgentEvent[] {
+function usageOf({ models }: OpenCodeState, { tokens, cost, messageID }: Wire): AgentEvent[] {
   const { input, output, reasoning, cache } = wire(tokens);
   const used = {
     inputTokens: amount(input),
@@ -137,5 +147,5 @@ function usageOf({ tokens, cost }: Wire): AgentEvent[] {
     // A model with no price in OpenCode's catalogue is reported as free.
     costUsd: amount(cost) || null,
   };
-  return usageEvents(used, NO_USAGE);
+  return usageEvents(used, NO_USAGE, models.find(([reply]) => reply === messageID)?.[1]);
 }

@@ -106,7 +106,7 @@ function mapEnd(state: PiState, message: Wire): Mapped<PiState> {
   };
 }
 
-function usageOf({ usage }: Wire): AgentEvent[] {
+function usageOf({ usage, model }: Wire): AgentEvent[] {
   const { input, output, cacheRead, cacheWrite, cost } = wire(usage);
   const used = {
     inputTokens: amount(input),
@@ -116,7 +116,7 @@ function usageOf({ usage }: Wire): AgentEvent[] {
     // A model with no price in pi's catalogue is reported as free.
     costUsd: amount(wire(cost).total) || null,
   };
-  return usageEvents(used, NO_USAGE);
+  return usageEvents(used, NO_USAGE, text(model));
 }
 
 function mishapOf({ stopReason, errorMessage }: Wire): TurnEnd | null {
