@@ -43,8 +43,8 @@ export class Radar {
     const scan = new Scan(repository, earlier);
     const watched = this.#openTasks(project)
       .filter(isOnRadar)
-      .flatMap(({ id, base, branch, tree, landed }): Watched[] =>
-        base && branch && tree ? [{ id, base, branch, tree, landed }] : [],
+      .flatMap(({ base, branch, tree, ...task }): Watched[] =>
+        base && branch && tree ? [{ ...task, base, branch, tree }] : [],
       );
     const found: Conflict[] = [];
     for (const tasks of Map.groupBy(watched, ({ base }) => base.ref).values()) {

@@ -1,6 +1,6 @@
 import './git.css';
 import { GitBranch, RotateCw } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { Branch, Commit } from '../../domain/checkout.ts';
 import { shortCommit } from '../../domain/landing-rules.ts';
@@ -10,6 +10,7 @@ import { ProjectPage } from '../land/project-page.tsx';
 import { Age } from '../ui/age.tsx';
 import { Badge, Button } from '../ui/controls.tsx';
 import { Pending } from '../ui/feedback.tsx';
+import { useReturn } from '../ui/use-return.ts';
 import { ChangedFiles, Disclosure } from './changed-files.tsx';
 
 const FIRST_COMMITS = 15;
@@ -25,10 +26,7 @@ function Checkout({ project }: { project: string }): ReactNode {
   const [picked, pick] = useState<string>();
   const status = useCall('checkout.status', { project }, revision);
   const refresh = (): void => setRevision((count) => count + 1);
-  useEffect(() => {
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, []);
+  useReturn(refresh);
   if (!status.data) return <Pending what="the checkout" {...status} />;
 
   const { root, branch, commit, branches } = status.data;

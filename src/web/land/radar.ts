@@ -6,6 +6,7 @@ import type { TaskSummary } from '../../domain/task.ts';
 import type { InputOf } from '../../operations/table.ts';
 import { api } from '../data/api.ts';
 import { useTaskStore } from '../data/task-store.ts';
+import { useReturn } from '../ui/use-return.ts';
 
 type Look = InputOf<'conflicts.list'>['look'];
 
@@ -64,13 +65,5 @@ export function useRadar(): void {
     return () => void (isOver = true);
   }, [anyAtWork]);
 
-  useEffect(() => {
-    const onReturn = (): void => void scan('all');
-    addEventListener('focus', onReturn);
-    document.addEventListener('visibilitychange', onReturn);
-    return () => {
-      removeEventListener('focus', onReturn);
-      document.removeEventListener('visibilitychange', onReturn);
-    };
-  }, []);
+  useReturn(() => void scan('all'));
 }
