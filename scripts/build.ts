@@ -8,7 +8,7 @@ const ENTRIES = {
   cli: 'src/cli/main.ts',
   reaper: 'src/system/reaper-main.ts',
   bridge: 'src/system/bridge-main.ts',
-  html: 'src/agent/tools/web/html-main.ts',
+  html: 'src/agent/tools/network/html-main.ts',
 };
 
 async function buildCommand(): Promise<void> {

@@ -12,9 +12,9 @@ import { TERMUX_TOOLS } from './host/termux.ts';
 import { saveMemory } from './memory.ts';
 import { plan } from './plan.ts';
 import { SKILL_TOOLS } from './skills.ts';
-import { FETCHING_TOOLS } from './web/fetch.ts';
-import { PROBING_TOOLS } from './web/probes.ts';
-import { searchWeb } from './web/search-web.ts';
+import { FETCHING_TOOLS } from './network/fetch.ts';
+import { PROBING_TOOLS } from './network/probes.ts';
+import { searchWeb } from './network/search-web.ts';
 
 /** In every prompt, so each word here is paid for at every step. */
 export const CORE_TOOLS: readonly Tool[] = [readFile, writeFile, editFile, execCommand, searchCode, searchFiles, plan];

@@ -31,7 +31,7 @@ export const openToolbox: OpenToolbox = async (session, workbench, loaded) => {
     },
     async run(call, interrupted) {
       const signal = AbortSignal.any([interrupted, closing.signal]);
-      const work = use(shelf, call, { ...shared, id: call.id, signal }).catch((error: unknown) => ({
+      const work = perform(shelf, call, { ...shared, id: call.id, signal }).catch((error: unknown) => ({
         ok: false,
         text: signal.aborted ? 'The call was interrupted.' : messageOf(error) || String(error),
       }));
@@ -53,7 +53,7 @@ function inputOf({ input }: ToolCall): unknown {
   return typeof input === 'string' ? parseJson(input || '{}') : (input ?? {});
 }
 
-async function use(shelf: Shelf, wanted: ToolCall, call: Call): Promise<ToolResult> {
+async function perform(shelf: Shelf, wanted: ToolCall, call: Call): Promise<ToolResult> {
   call.signal.throwIfAborted();
   const tool = await shelf.take(wanted.name, call.signal);
   const input = inputOf(wanted);

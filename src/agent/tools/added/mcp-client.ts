@@ -14,8 +14,8 @@ import { Excerpt } from '../../../domain/excerpt.ts';
 import type { Child } from '../../../system/child.ts';
 import { readLines } from '../../../system/read-lines.ts';
 import { commandLine, permitCommand, rulesForPrograms } from '../commands/start.ts';
-import type { Reacher } from '../web/reach.ts';
-import { resolveUrl, send, webAddress } from '../web/request.ts';
+import type { Reacher } from '../network/reach.ts';
+import { resolveUrl, send, webAddress } from '../network/request.ts';
 import type { Server } from './mcp-config.ts';
 
 const START_TIMEOUT_MS = 60_000;
@@ -92,9 +92,9 @@ async function dial(call: Reacher, { type, url, headers }: Exclude<Server, { typ
   // Asked now, so that the user's time is not counted against the server's.
   await resolveUrl(call, address);
   const options = { requestInit: { headers }, fetch: checkedFetch(call) };
-  return type === 'sse'
-    ? new SSEClientTransport(address, options)
-    : new StreamableHTTPClientTransport(address, options);
+  if (type === 'http') return new StreamableHTTPClientTransport(address, options);
+  // oxlint-disable-next-line typescript/no-deprecated -- Projects still name servers that speak nothing else.
+  return new SSEClientTransport(address, options);
 }
 
 function checkedFetch(call: Reacher): FetchLike {

@@ -24,6 +24,8 @@ const LINES = [
 ];
 /** The word that ripgrep has cut in two could be part of a credential. */
 const CUT_WORD = /[^\s"']* \[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]$/;
+/** A note on a binary file has no NUL after the name. */
+const BINARY_NOTE = /: (?=binary file matches|WARNING: stopped searching)/;
 
 const Pattern = z.string().min(1).max(4096);
 const traits = { kind: 'search', effect: 'reads' } as const;
@@ -31,7 +33,7 @@ const traits = { kind: 'search', effect: 'reads' } as const;
 interface Search {
   path: string;
   args: readonly string[];
-  keep?(file: string): boolean;
+  keep?: (file: string) => boolean;
 }
 
 /** The model's patterns run in ripgrep and in the sandbox, where they can neither stall the engine nor see past it. */
@@ -55,11 +57,8 @@ async function ripgrep(call: Call, { path, args, keep }: Search): Promise<string
   const found: Array<{ file: string; line: string }> = [];
   function onLine(printed: string): void {
     if (found.length > MAX_LINES) return;
-    // A note on a binary file has no NUL after the name.
-    const [file = '', rest] = printed
-      .replace(/^\.\//, '')
-      .replace(/: (?=(?:WARNING: )?[\w ]*binary file)/, (note) => (printed.includes('\0') ? note : '\0'))
-      .split('\0');
+    const separated = printed.includes('\0') ? printed : printed.replace(BINARY_NOTE, '\0');
+    const [file = '', rest] = separated.replace(/^\.\//, '').split('\0');
     if (keep?.(file) === false || !mayRead(call, resolve(cwd, file))) return;
     const line = rest === undefined ? file : `${file}:${rest.trimEnd().replace(CUT_WORD, '…')}`;
     if (found.push({ file, line }) > MAX_LINES) stop();

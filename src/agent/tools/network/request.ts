@@ -47,16 +47,16 @@ export async function send(
     // A pooled socket could lead to an address that only another task was allowed.
     agent: false,
   });
-  let response: IncomingMessage | undefined;
+  let exchange: { destroy(error: Error): unknown } = request;
   if (timeoutMs !== undefined) {
-    const late = (): unknown =>
-      (response ?? request).destroy(new SkeinError('unavailable', `${url.host} took over ${timeoutMs / 1000} s.`));
-    const timer = setTimeout(late, timeoutMs);
+    const late = new SkeinError('unavailable', `${url.host} took over ${timeoutMs / 1000} s.`);
+    const timer = setTimeout(() => exchange.destroy(late), timeoutMs);
     request.on('close', () => clearTimeout(timer));
   }
   // Once there is a response, a failure shows in reading it.
   request.on('error', () => {}).end(body);
-  [response] = (await once(request, 'response')) as [IncomingMessage];
+  const [response] = (await once(request, 'response')) as [IncomingMessage];
+  exchange = response;
   return response;
 }
 

@@ -16,16 +16,17 @@ export async function resolveAllowed(
   port: number | null,
   purpose: string,
 ): Promise<LookupAddress[]> {
+  const place = port === null ? hostname : `${hostname}:${port}`;
   // Before the look-up, which would itself carry a name out of the machine.
-  if (!call.workbench.mayReach(hostname))
-    throw new SkeinError('forbidden', `The sandbox does not let this task reach ${hostname}.`);
+  if (!call.workbench.mayReach(place))
+    throw new SkeinError('forbidden', `The sandbox does not let this task reach ${place}.`);
   const addresses = await unlessAborted(lookup(hostname.replace(/^\[(.*)\]$/, '$1'), { all: true }), call.signal);
   const keyOf = (address: string): string => `${address} ${port}`;
   const unapproved = addresses
     .map(({ address }) => address)
     .filter((address) => isPrivateAddress(address) && !call.approved.has(keyOf(address)));
   if (unapproved.length > 0) {
-    const subject = port === null ? `Look up ${hostname}` : `Connect to ${hostname}:${port}`;
+    const subject = `${port === null ? 'Look up' : 'Connect to'} ${place}`;
     const detail = `${purpose}\nIt is on this machine or a private network: ${unapproved.join(', ')}`;
     await unlessRefused(
       askApproval(call.session.host, { kind: 'approval', action: 'tool', subject, detail }, call.signal),
