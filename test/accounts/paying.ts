@@ -4,7 +4,9 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import type { AgentSetup } from '../agents/agent-setup.ts';
 import { scratchAgents } from '../agents/scratch-agents.ts';
+import { claude } from '../agents/setups/claude.ts';
 import { startModel } from '../model/server.ts';
 import { Checkout, type Files } from '../support/scratch-repository.ts';
 import { ScratchSkein } from '../support/scratch-skein.ts';
@@ -17,6 +19,15 @@ function limitReply(path: string, resetsAt: number) {
       'x-codex-primary-reset-at': resetsAt,
     };
     return { headers, body: { error: { type: 'usage_limit_reached', resets_at: resetsAt } } };
+  }
+  if (!path.includes('/messages')) {
+    const error = {
+      code: 'insufficient_quota',
+      type: 'insufficient_quota',
+      status: 'RESOURCE_EXHAUSTED',
+      message: 'You have exhausted your daily quota',
+    };
+    return { headers: { 'retry-after': '3600', 'x-should-retry': 'false' }, body: { error } };
   }
   const unified = {
     status: 'rejected',
@@ -32,18 +43,17 @@ function limitReply(path: string, resetsAt: number) {
 }
 
 /** The real CLIs with made-up logins, behind a gate that knows who pays for each model call and can refuse them. */
-export async function withAccounts(files?: Files) {
-  const model = await startModel();
+export async function withAccounts(files?: Files, setup?: AgentSetup) {
+  const model = await startModel(setup?.vocabulary);
   const calls: Array<{ payer: string; body: string; served: boolean }> = [];
   const limits = new Map<string, { resetsAt: number; when: string }>();
   const gate = createServer((incoming, outgoing) => void pass(incoming, outgoing).catch(() => outgoing.destroy()));
   async function pass(incoming, outgoing) {
     const body = await buffer(incoming);
-    const payer =
-      /made-up-([\w-]+)/.exec(`${incoming.headers.authorization} ${String(incoming.headers['x-api-key'])}`)?.[1] ?? '';
+    const payer = /made-up-([\w-]+)/.exec(JSON.stringify(incoming.headers))?.[1] ?? '';
     const limit = limits.get(payer);
     const refused = limit !== undefined && limit.resetsAt * 1000 > Date.now() && body.includes(limit.when);
-    if (/\/(messages|responses)(\?|$)/.test(incoming.url ?? ''))
+    if (/(\/messages|\/responses|\/completions|generateContent)(\?|$)/i.test(incoming.url ?? ''))
       calls.push({ payer, body: body.toString(), served: !refused });
     if (refused) {
       const reply = limitReply(incoming.url ?? '', limit.resetsAt);
@@ -67,12 +77,14 @@ export async function withAccounts(files?: Files) {
   delete skein.environment.SKEIN_CLAUDE_BIN;
   // The model server, as a proxy, refuses whatever a logged-in CLI would send anywhere else.
   const proxy = { HTTPS_PROXY: model.url, HTTP_PROXY: model.url, NO_PROXY: '127.0.0.1' };
-  Object.assign(skein.environment, scratchAgents(skein.userHome, `http://127.0.0.1:${gate.address().port}`), proxy);
+  const url = `http://127.0.0.1:${gate.address().port}`;
+  Object.assign(skein.environment, scratchAgents(skein.userHome, url, setup && [...new Set([claude, setup])]), proxy);
   await skein.serve();
 
   return {
     skein,
     calls,
+    url,
     /** Refuses the account's calls that hold `when`, for this many seconds. */
     limit: (label: string, seconds: number, when = '') =>
       limits.set(label, { resetsAt: Math.ceil(Date.now() / 1000) + seconds, when }),
@@ -86,15 +98,23 @@ export async function withAccounts(files?: Files) {
         scopes: ['user:inference'],
         subscriptionType: 'max',
       };
-      const config = readFileSync(join(skein.userHome, '.codex/config.toml'), 'utf8').replace(
-        /^env_key.*$/m,
-        'requires_openai_auth = true',
-      );
+
       new Checkout(join(skein.home.accounts, backend, label, 'home')).write(
         backend === 'claude'
           ? { '.credentials.json': JSON.stringify({ claudeAiOauth: login }) }
-          : { 'auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: token }), 'config.toml': config },
+          : {
+              'auth.json': JSON.stringify({ auth_mode: 'apikey', OPENAI_API_KEY: token }),
+              'config.toml': codexConfig(skein),
+            },
       );
     },
   };
+}
+
+/** The scripted provider, paid for by the login in the home. */
+export function codexConfig(skein: ScratchSkein): string {
+  return readFileSync(join(skein.userHome, '.codex/config.toml'), 'utf8').replace(
+    /^env_key.*$/m,
+    'requires_openai_auth = true',
+  );
 }
