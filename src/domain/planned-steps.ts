@@ -20,8 +20,7 @@ export function withPlannedSteps(steps: Step[], planned: PlannedSteps | undefine
   if (!agent || other) throw new SkeinError('invalid', 'A plan needs a workflow with exactly one agent step');
   const parts = planned.map(({ name, prompt }, at) => ({
     ...agent,
-    // No id in a workflow file can hold a colon.
-    id: at === planned.length - 1 ? agent.id : `${agent.id}:${at + 1}`,
+    id: at === planned.length - 1 ? agent.id : `${agent.id}-part-${at + 1}`,
     name,
     prompt: `${agent.prompt}\n\n# Your part\n${prompt}`,
   }));
