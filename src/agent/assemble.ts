@@ -70,6 +70,7 @@ export async function assemble(
     ),
     thresholdPercent: settings.compactAt,
     prompt: settings.compactPrompt,
+    trims: settings.contextTrimming,
     async summarise(prompt, transcript, signal) {
       const { compactModel } = settings;
       try {

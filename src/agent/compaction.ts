@@ -25,6 +25,8 @@ export interface CompactionParts {
   limitTokens: number;
   thresholdPercent: number;
   prompt: string | null;
+  /** Whether old results may give way to markers. */
+  trims: boolean;
   /** `transcript` makes the text to be summarised, within so many tokens. */
   summarise(prompt: string, transcript: (tokens: number) => string, signal: AbortSignal): Promise<string>;
   notice(level: 'info' | 'warning', text: string): void;
@@ -85,7 +87,7 @@ export class Compaction {
     const old = results.slice(0, -PROTECTED_RESULTS).filter(({ number }) => number < (items[lastReply]?.number ?? 0));
     const saving = tokensOfAll(old) - tokensOfAll(old.map(marked));
     const last = old.at(-1);
-    if (!last || saving < minSaving) return false;
+    if (!this.#parts.trims || !last || saving < minSaving) return false;
     log.write({ type: 'markers', through: last.number });
     this.#parts.notice('info', `Old tool results were replaced by markers, which freed about ${saving} tokens.`);
     return true;

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { TurnFailure } from '../backends/common/turn-failure.ts';
 import type { AgentEvent } from '../domain/event.ts';
 import type { Compaction } from './compaction.ts';
 import { callsOf, tokensIn, userMessage, wordsOf, type Call, type Message } from './messages.ts';
@@ -29,7 +30,8 @@ export async function runTurn(agent: Agent, unread: Message[], signal: AbortSign
     const { reply, cutOff } = await nextReply(agent, unread, signal);
     const calls = callsOf(reply);
     const isEmpty = calls.length === 0 && wordsOf(reply).trim() === '';
-    if (cutOff && calls.length === 0) throw new Error("The reply reached the model's output limit, and is not whole.");
+    if (cutOff && calls.length === 0)
+      throw new TurnFailure('limit', "The reply reached the model's output limit, and is not whole.");
     if (isEmpty && wasEmpty) throw new Error('The model gave an empty reply twice.');
     if (isEmpty) log.add(userMessage(NUDGE));
     else if (calls.length === 0 && unread.length === 0) return;
@@ -39,7 +41,8 @@ export async function runTurn(agent: Agent, unread: Message[], signal: AbortSign
     const loaded = toolbox.loaded();
     if (loaded.join() !== log.conversation.loadedTools.join()) log.write({ type: 'tools', loaded });
   }
-  throw new Error(
+  throw new TurnFailure(
+    'steps',
     `Stopped after ${maxSteps} steps, which is the limit. Send a message to go on, or raise nativeSteps (ask -s).`,
   );
 }

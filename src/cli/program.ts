@@ -25,6 +25,7 @@ const MODULES: readonly { group: string; commands: string[]; load: () => Promise
     load: () => import('./commands/project.ts'),
   },
   { group: 'Project', commands: ['config'], load: () => import('./commands/config.ts') },
+  { group: 'Project', commands: ['plugins'], load: () => import('./commands/plugins.ts') },
   { group: 'Project', commands: ['routing'], load: () => import('./commands/routing.ts') },
   { group: 'Project', commands: ['trust'], load: () => import('./commands/trust.ts') },
   { group: 'Project', commands: ['sandbox'], load: () => import('./commands/sandbox.ts') },

@@ -21,6 +21,8 @@ export function newTask(chosen: Pick<TaskRecord, Required> & Partial<TaskRecord>
     workflow,
     backend,
     attended: false,
+    autonomous: false,
+    ownAnswers: 0,
     sandbox,
     unconfined: false,
     folder,

@@ -52,6 +52,7 @@ export const NewTask = z.strictObject({
   sandbox: SandboxProfile.optional().describe('The sandbox profile'),
   priority: Priority.optional(),
   images: Images.optional(),
+  autonomous: z.boolean().optional().describe('Tell the agent to decide its own questions'),
   attended: z.boolean().optional().describe('Whether someone is there to answer'),
   environment: Shell.optional(),
   variables: Shell.optional().describe('Further variables for this task alone, which later tasks do not inherit'),

@@ -98,6 +98,8 @@ export const TaskRecord = z.object({
   workflow: z.string(),
   backend: z.string(),
   attended: z.boolean().describe('Whether a terminal or page was there to answer when it was started'),
+  autonomous: z.boolean().default(false).describe('Whether its agents are told to decide their own questions'),
+  ownAnswers: z.int().default(0).describe('How many questions were answered that way'),
   sandbox: SandboxProfile,
   unconfined: z.boolean().describe('Whether any of its commands ran without a sandbox'),
   folder: z.string().describe("The user's checkout or folder that it was started from"),

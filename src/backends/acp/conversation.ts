@@ -96,6 +96,9 @@ export function converse({ options, preset, start, gate, inbox, preamble }: Part
       if (gate.isUnguarded) return failedBy(NO_HOOK);
       if (state.failure) return state.failure;
       const reason = text(result.stopReason);
+      if (reason === 'max_tokens' || reason === 'max_turn_requests') {
+        return { outcome: 'failed', cause: 'limit', message: WHY_IT_STOPPED[reason] ?? reason };
+      }
       if (reason !== 'end_turn') return failedBy(WHY_IT_STOPPED[reason] ?? `The agent stopped for "${reason}"`);
       // Gemini CLI forgets a prompt that did not complete.
       untold = '';

@@ -106,6 +106,9 @@ function endOf({ bookmark, apiError }: ClaudeState, result: Wire): TurnEnd {
   if (result.subtype === 'success' && result.is_error !== true) return { outcome: 'completed', bookmark };
   const message =
     text(result.result) || texts(result.errors).join('\n') || `Claude Code failed: ${text(result.subtype)}`;
+  if (apiError === 'max_output_tokens' || result.subtype === 'error_max_turns') {
+    return { outcome: 'failed', cause: 'limit', message };
+  }
   return { outcome: 'failed', cause: causeOf(apiError, message, result.api_error_status), message };
 }
 

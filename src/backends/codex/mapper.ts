@@ -104,7 +104,7 @@ function endOf(turn: Wire): TurnEnd {
   const { message, codexErrorInfo } = wire(turn.error);
   return {
     outcome: 'failed',
-    cause: causeOf(codexErrorInfo),
+    cause: text(message).includes('reason: max_output_tokens') ? 'limit' : causeOf(codexErrorInfo),
     message: text(message) || 'Codex failed, and gave no reason',
   };
 }

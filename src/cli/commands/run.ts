@@ -30,6 +30,7 @@ const FLAGS: Record<keyof Chosen, string> = {
   base: '--base <ref>',
   worktree: '--worktree',
   withChanges: '--with-changes',
+  autonomous: '--autonomous',
   sandbox: '--sandbox <profile>',
   priority: '--priority <number>',
   title: '--title <text>',
@@ -48,6 +49,7 @@ export async function define(program: Command, invocation: Invocation): Promise<
   }
   command
     .option('--no-worktree', 'Run in the checkout itself')
+    .option('--no-autonomous', 'Wait for your answers, whatever the autonomous setting says')
     .addOption(imageOption())
     .option('--plan', 'Have a model propose steps, and start once you agree')
     .option('-y, --yes', 'With --plan: agree to whatever is proposed')

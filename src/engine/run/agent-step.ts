@@ -6,6 +6,8 @@ import type { AgentStep } from '../../domain/workflow.ts';
 import { formatDuration } from '../../kit/text/duration.ts';
 import { enterStep, leaveStep } from '../sandbox/confine-step.ts';
 import { forgetLoginTests } from '../sandbox/login-test.ts';
+import { AutoContinue } from '../unattended/auto-continue.ts';
+import { closingQuestion } from '../unattended/autonomy.ts';
 import { collectAgentFiles } from './agent-files.ts';
 import { raise } from './asking.ts';
 import { openSession, type StepSession } from './open-session.ts';
@@ -31,6 +33,7 @@ export async function runAgentStep(
   const backend = findBackend(account.backend, context.settings);
   const noteQuota = (update: (quota: Quota) => Quota): void =>
     context.core.accounts.updateQuota(account, context.shell.variables, update);
+  const autoContinue = new AutoContinue(context);
   let open: StepSession | null = null;
   const close = async (): Promise<void> => {
     await open?.session.close();
@@ -46,7 +49,11 @@ export async function runAgentStep(
       open ??= await openSession(context, backend, index, step);
       const { end, slept } = await takeTurn(context, backend, step, open.session);
       run.signal.throwIfAborted();
-      if (end.outcome === 'completed') {
+      const continued = await autoContinue.after(end);
+      if (continued) {
+        open.keepId();
+        await endTurn(context, step, { ...continued, bookmark: null });
+      } else if (end.outcome === 'completed') {
         open.keepId();
         noteQuota(afterSuccess);
         const { markers, lastMessage } = context.reader.take();
@@ -123,13 +130,13 @@ async function steer(context: RunContext, backend: Backend, session: Session, ov
 /** What parks the step after this turn, if anything: a closing question, or a wait for work in the background. */
 function pauseFor(context: RunContext, markers: Markers, monitoring: boolean): Change[] | null {
   const asked = Questions.safeParse(markers.ask);
-  if (asked.success) return [{ type: 'asked', request: raise(context, { kind: 'question', ...asked.data }) }];
+  if (asked.success) return closingQuestion(context, raise(context, { kind: 'question', ...asked.data }));
   if (markers.ask !== undefined) {
     const question = { question: `The agent asks: ${JSON.stringify(markers.ask)}`, multiSelect: false, options: [] };
-    return [{ type: 'asked', request: raise(context, { kind: 'question', questions: [question] }) }];
+    return closingQuestion(context, raise(context, { kind: 'question', questions: [question] }));
   }
   const { wakeUps } = context.task();
-  const interval = context.settings.monitoringInterval;
+  const interval = context.settings.monitoring ? context.settings.monitoringInterval : null;
   if (!(monitoring || markers.monitoring) || interval === null) return null;
   if (wakeUps >= MAX_WAKE_UPS) throw new Error(`The agent was still monitoring after ${MAX_WAKE_UPS} wake-ups`);
   const hold = { kind: 'timer' as const, until: new Date(Date.now() + interval).toISOString() };

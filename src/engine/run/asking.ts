@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Answer, Ask, Request } from '../../domain/request.ts';
 import type { TaskRecord } from '../../domain/task.ts';
 import { findSandbox } from '../sandbox/find-sandbox.ts';
+import { ownAnswer } from '../unattended/autonomy.ts';
 import type { RunContext } from './run-context.ts';
 import { markUnconfined } from './shell-command.ts';
 
@@ -14,6 +15,11 @@ export function raise(context: RunContext, ask: Ask): Request {
 
 /** Parks the task until the user has answered and it has a slot again. null if the agent no longer wants to know. */
 export async function askUser(context: RunContext, ask: Ask, withdrawn?: AbortSignal): Promise<Answer | null> {
+  const own = ownAnswer(context, ask);
+  if (own) {
+    context.recorder.record({ type: 'answer', id: raise(context, ask).id, answer: own });
+    return own;
+  }
   const needsSandbox = ask.kind === 'approval' && ask.action === 'command' && context.confinement === 'guarded';
   if (!needsSandbox) return park(context, ask, withdrawn);
   const answer = (await standingAnswer(context)) ?? (await park(context, ask, withdrawn));

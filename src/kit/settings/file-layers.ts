@@ -17,7 +17,6 @@ const XEZAR_ONLY: Record<Scope, string[]> = {
     'disabledProviders',
     'followups',
     'skillsAutoUpdate',
-    'composerDefaults.autonomous',
     'resources.maxMonitoringSessions',
     'resources.idleTimeoutMinutes',
     'resources.autoResumeOnUsageLimit',

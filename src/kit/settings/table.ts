@@ -8,6 +8,7 @@ import { LANDING_SETTINGS } from './landing-settings.ts';
 import { SANDBOX_SETTINGS } from './sandbox-settings.ts';
 import { setting, type Setting } from './setting.ts';
 import * as is from '../text/value-types.ts';
+import { UNATTENDED_SETTINGS } from './unattended-settings.ts';
 import { ACCOUNT_SETTINGS } from './account-settings.ts';
 
 const MINUTE_MS = 60_000;
@@ -231,6 +232,7 @@ const TABLE = {
     scope: 'project',
     help: 'Stop a task that has been silent for this long. Time asleep does not count.',
   }),
+  ...UNATTENDED_SETTINGS,
   monitoringInterval: setting({
     type: is.duration,
     default: 5 * MINUTE_MS,
