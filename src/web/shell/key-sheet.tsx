@@ -39,7 +39,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ['a', 'Comment'],
     ['Alt+V', 'Viewed'],
     ['Alt+R Alt+U', 'Revert hunk, file'],
-    ['u', 'Since my last review'],
+    ['z', 'Since my last review'],
     ['i', 'Check output'],
     ['Alt+G', 'Ask another agent'],
     ['Alt+S', 'Send the review'],
