@@ -43,7 +43,7 @@ export async function runTurn(agent: Agent, unread: Message[], signal: AbortSign
   }
   throw new TurnFailure(
     'steps',
-    `Stopped after ${maxSteps} steps, which is the limit. Send a message to go on, or raise nativeSteps (ask -s).`,
+    `Stopped at the step limit of ${maxSteps}. Send a message to go on, or raise nativeSteps (ask -s).`,
   );
 }
 

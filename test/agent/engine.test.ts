@@ -74,7 +74,7 @@ describe('skein ask', () => {
     expect(await ask('-c', 'Go')).toEqual(failed(/no conversation/));
     expect(await ask(script({ status: 401 }))).toEqual(failed(/Check OPENROUTER_API_KEY/));
     expect(await ask('-s', '1', script({ text: 'Not an answer.', write: { path: 'a', content: '' } }))).toEqual(
-      failed(/1 step/),
+      failed(/step limit of 1/),
     );
 
     const question = { taskTool: { name: 'ask', input: { questions: [{ question: 'Which one?' }] } } };

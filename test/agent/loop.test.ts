@@ -58,7 +58,7 @@ describe('the loop', () => {
     const look = calls(['read_file', { path: 'a' }]);
     const rig = await rawProvider([look, look, says('Done.')], { SKEIN_NATIVE_STEPS: '2' });
     const { send } = rig.open();
-    expect(await send()).toMatchObject({ outcome: 'failed', message: expect.stringContaining('after 2 steps') });
+    expect(await send()).toMatchObject({ outcome: 'failed', message: expect.stringContaining('step limit of 2') });
     expect([await send(), rig.requests.length]).toMatchObject([COMPLETED, 3]);
   });
 

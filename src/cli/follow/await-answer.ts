@@ -52,7 +52,7 @@ export async function awaitAnswer(
 
   try {
     for (;;) {
-      await feed.until((task) => isSettled(task.status) || needsPerson(task));
+      await feed.until((task) => isSettled(task.status) || needsPerson(task) || task.hold?.kind === 'account');
       const { task } = feed;
       await feed.catchUp();
       const request = isSettled(task.status) ? undefined : openRequest(task);
