@@ -11,6 +11,7 @@ import { ACCOUNT_OPERATIONS } from './accounts.ts';
 import { MODEL_OPERATIONS } from './models.ts';
 import { USAGE_OPERATIONS } from './usage.ts';
 import { GENERATE_OPERATIONS } from './generate.ts';
+import { HOOK_OPERATIONS } from './hooks.ts';
 import { KIN_OPERATIONS } from './kin.ts';
 
 export const OPERATIONS = {
@@ -21,6 +22,7 @@ export const OPERATIONS = {
   ...MODEL_OPERATIONS,
   ...USAGE_OPERATIONS,
   ...GENERATE_OPERATIONS,
+  ...HOOK_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
   ...KIN_OPERATIONS,

@@ -14,6 +14,7 @@ const PLUGINS = new Map<string, SettingKey>([
   ['auto-continue', 'autoContinue'],
   ['monitoring', 'monitoring'],
   ['context-trimming', 'contextTrimming'],
+  ['hooks', 'hooks'],
 ]);
 const XCB_NAMES = new Map([['gobstopper', 'context-trimming']]);
 /** xcb's plugins that need no switch here. */

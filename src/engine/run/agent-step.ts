@@ -1,5 +1,6 @@
 import type { Backend, Session, TurnEnd } from '../../backends/backend.ts';
 import { findBackend } from '../../backends/registry.ts';
+import type { HookEvent } from '../../domain/hook.ts';
 import type { Markers } from '../../domain/markers.ts';
 import type { Change } from '../../domain/task-machine.ts';
 import type { AgentStep } from '../../domain/workflow.ts';
@@ -35,9 +36,14 @@ export async function runAgentStep(
     context.core.accounts.updateQuota(account, context.shell.variables, update);
   const autoContinue = new AutoContinue(context);
   let open: StepSession | null = null;
+  const hooks = context.settings.hooks ? await import('../unattended/run-hooks.ts') : null;
+  const announce = (event: HookEvent, state: string): Promise<void> | undefined =>
+    hooks?.runHooks(context, step, event, state);
   const close = async (): Promise<void> => {
-    await open?.session.close();
+    if (open === null) return;
+    await open.session.close();
     open = null;
+    await announce('session_end', 'closed');
   };
   const closeNow = (): void => void open?.session.close();
   run.signal.addEventListener('abort', closeNow);
@@ -46,8 +52,13 @@ export async function runAgentStep(
     for (let retries = 0; ;) {
       await files.beginWork();
       const resumed = context.task().steps[index]?.session;
-      open ??= await openSession(context, backend, index, step);
+      if (open === null) {
+        open = await openSession(context, backend, index, step);
+        await announce('session_start', resumed ? 'resumed' : 'new');
+      }
+      await announce('turn_start', 'running');
       const { end, slept } = await takeTurn(context, backend, step, open.session);
+      await announce('turn_end', end.outcome);
       run.signal.throwIfAborted();
       const continued = await autoContinue.after(end);
       if (continued) {

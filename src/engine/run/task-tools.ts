@@ -69,10 +69,11 @@ export function taskTools(context: RunContext, step: AgentStep, onMonitoring: ()
       recorder.record({ type: 'follow-up', ...followUp });
       return 'The user will see it.';
     }),
-    tool('monitoring', 'Say that you wait for something in the background, then end your turn.', Nothing, () => {
-      onMonitoring();
-      return 'End your turn now. You will be woken later.';
-    }),
+    context.settings.monitoring &&
+      tool('monitoring', 'Say that you wait for something in the background, then end your turn.', Nothing, () => {
+        onMonitoring();
+        return 'End your turn now. You will be woken later.';
+      }),
     context.launcher.sandbox.mayLeave() &&
       tool(
         'run_outside',

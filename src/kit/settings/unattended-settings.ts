@@ -39,6 +39,13 @@ export const UNATTENDED_SETTINGS = {
     scope: 'project',
     help: 'Wake an agent that ended its turn still monitoring something. Off: its step ends there.',
   }),
+  hooks: setting({
+    type: is.toggle,
+    default: false,
+    scope: 'user',
+    help: 'Run the programs that you have pinned and enabled with `skein hooks`.',
+    safest: false,
+  }),
   contextTrimming: setting({
     type: is.toggle,
     default: true,
