@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import type { TaskTool } from '../../backends/backend.ts';
 import { allowsTool } from '../../backends/tool-policy.ts';
-import { messageOf, SkeinError } from '../../domain/errors.ts';
+import { SkeinError } from '../../domain/errors.ts';
 import { didYouMean, quoted } from '../../kit/text/suggest.ts';
 import { KeyedMutex } from '../../system/keyed-mutex.ts';
 import { unlessAborted } from '../../system/unless-aborted.ts';
 import { extensionReader, type Extensions } from './added/extensions.ts';
-import { belongsTo, MCP_PREFIX, McpServers } from './added/mcp.ts';
+import { belongsTo, MCP_PREFIX, type McpServers } from './added/mcp.ts';
 import { CORE_TOOLS, FURTHER_TOOLS } from './catalog.ts';
 import { compact, defineTool, foreignTool, type Tool, type ToolSession } from './define.ts';
 import { delegateTo } from './delegate.ts';
@@ -29,10 +29,10 @@ export class Shelf {
   readonly #starts = new KeyedMutex();
   #extensions: Extensions | undefined;
 
-  constructor(shared: ToolSession, loaded: readonly string[]) {
+  constructor(shared: ToolSession, servers: McpServers, loaded: readonly string[]) {
     this.#shared = shared;
     this.loaded = new Set(loaded);
-    this.#servers = new McpServers(shared);
+    this.#servers = servers;
     const traits = { kind: 'other', policy: null, effect: 'keeps' } as const;
     const listTools = defineTool({
       ...traits,
@@ -115,24 +115,17 @@ export class Shelf {
     return `There is no tool ${quoted(name)}.${didYouMean(name.slice(0, 100), names)} list_tools shows them all.`;
   }
 
-  async #list(): Promise<string> {
+  #list(): string {
     this.#extensions = this.#readExtensions();
     const tools = this.#available();
     const inPrompt = new Set(this.offered());
-    const servers = await this.#servers.entries().then(
-      (entries) =>
-        entries.flatMap(({ prefix }) =>
-          tools.some(({ name }) => belongsTo(prefix, name))
-            ? []
-            : `${prefix}: An MCP server. Loading it adds its tools.`,
-        ),
-      (error: unknown) => [`.mcp.json cannot be read. ${messageOf(error)}`],
-    );
+    const idle = this.#servers.entries.filter(({ prefix }) => !tools.some(({ name }) => belongsTo(prefix, name)));
     return [
       `Loaded: ${[...inPrompt].map(({ name }) => name).join(', ')}`,
       'To use one of these, pass its name in load:',
       ...tools.filter((tool) => !inPrompt.has(tool)).map(summary),
-      ...servers,
+      ...idle.map(({ prefix }) => `${prefix}: An MCP server. Loading it adds its tools.`),
+      ...this.#servers.problems,
     ].join('\n');
   }
 

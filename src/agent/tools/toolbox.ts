@@ -3,6 +3,8 @@ import { guard } from '../../backends/guard.ts';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { isSecret } from '../../system/environment.ts';
 import { createRedactor } from '../../system/redaction.ts';
+import { readMcpConfig } from './added/mcp-config.ts';
+import { McpServers } from './added/mcp.ts';
 import { Jobs } from './commands/jobs.ts';
 import { unlessRefused, type Call, type ToolSession } from './define.ts';
 import { Shelf } from './shelf.ts';
@@ -17,7 +19,7 @@ export const openToolbox: OpenToolbox = async (session, workbench, loaded) => {
   const secrets = Object.entries(session.environment).flatMap(([name, value]) => (isSecret(name, value) ? value : []));
   const redactor = createRedactor(secrets);
   const shared: ToolSession = { session, workbench, redactor, seen: new Map(), jobs: new Jobs(), approved: new Set() };
-  const shelf = new Shelf(shared, loaded);
+  const shelf = new Shelf(shared, new McpServers(shared, await readMcpConfig(shared)), loaded);
   const closing = new AbortController();
   const running = new Set<Promise<ToolResult>>();
 

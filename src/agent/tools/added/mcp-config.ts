@@ -2,7 +2,7 @@ import { getNodeValue } from 'jsonc-parser';
 import { z } from 'zod';
 import { isLeaderBridge } from '../../../backends/common/leader-bridge.ts';
 import { wire } from '../../../backends/common/wire.ts';
-import { hasCode, SkeinError } from '../../../domain/errors.ts';
+import { hasCode, messageOf, SkeinError } from '../../../domain/errors.ts';
 import { parseJsonObject } from '../../../kit/text/json-file.ts';
 import { describeIssues } from '../../../store/json-file.ts';
 import { isOrdinary } from '../../../system/environment.ts';
@@ -15,14 +15,20 @@ export type Server =
   | { type: 'stdio'; command: string; args: string[]; env: Record<string, string> }
   | { type: 'http' | 'sse'; url: string; headers: Record<string, string> };
 
-/** The entries of the project's `.mcp.json`, unchecked. */
-export async function readServerEntries(tools: ToolSession): Promise<Array<[string, unknown]>> {
+export interface McpConfig {
+  /** By name, not yet checked. */
+  servers: Array<[string, unknown]>;
+  problems: string[];
+}
+
+/** Read as the session opens: an entry that the agent writes later would be a command that no policy has judged. */
+export async function readMcpConfig(tools: ToolSession): Promise<McpConfig> {
+  if (!tools.session.runProjectConfig) return { servers: [], problems: [] };
   try {
     const root = parseJsonObject(decode(await withFile(locate(tools, '.mcp.json'), readWhole))?.text ?? '');
-    return Object.entries(wire(wire(root && getNodeValue(root)).mcpServers));
+    return { servers: Object.entries(wire(wire(root && getNodeValue(root)).mcpServers)), problems: [] };
   } catch (error) {
-    if (hasCode(error, 'ENOENT')) return [];
-    throw error;
+    return { servers: [], problems: hasCode(error, 'ENOENT') ? [] : [`.mcp.json was not read. ${messageOf(error)}`] };
   }
 }
 

@@ -7,7 +7,7 @@ import { MAX_IMAGE_BYTES } from '../files/read.ts';
 import { capped } from '../text.ts';
 import type { ToolResult } from '../tool.ts';
 import type { Connection } from './mcp-client.ts';
-import { parseServer, readServerEntries } from './mcp-config.ts';
+import { parseServer, type McpConfig } from './mcp-config.ts';
 
 export const MCP_PREFIX = 'mcp__';
 /** Providers refuse a longer name. */
@@ -19,31 +19,29 @@ const CALL_TIMEOUT_MS = 10 * 60_000;
 
 /** The project's MCP servers. Each starts when its tools are first asked for, so most tasks pay nothing for them. */
 export class McpServers {
+  /** The servers that this step may use, each under the name that its tools start with. */
+  readonly entries: ReadonlyArray<{ prefix: string; name: string; entry: unknown }>;
+  readonly problems: readonly string[];
   readonly #shared: ToolSession;
   readonly #running = new Map<string, { client: Connection['client']; tools: Tool[] }>();
 
-  constructor(shared: ToolSession) {
+  constructor(shared: ToolSession, { servers, problems }: McpConfig) {
     this.#shared = shared;
+    this.problems = problems;
+    this.entries = servers
+      .map(([name, entry]) => ({ prefix: MCP_PREFIX + plain(name), name, entry }))
+      .filter(({ prefix }) => shared.session.allowedTools?.some((allowed) => belongsTo(prefix, allowed)) ?? true)
+      .slice(0, MAX_SERVERS);
   }
 
   get tools(): Tool[] {
     return [...this.#running.values()].flatMap(({ tools }) => tools);
   }
 
-  /** The servers that this step may use, each under the name that its tools start with. */
-  async entries(): Promise<Array<{ prefix: string; name: string; entry: unknown }>> {
-    const { runProjectConfig, allowedTools } = this.#shared.session;
-    if (!runProjectConfig) return [];
-    return (await readServerEntries(this.#shared))
-      .map(([name, entry]) => ({ prefix: MCP_PREFIX + plain(name), name, entry }))
-      .filter(({ prefix }) => allowedTools?.some((allowed) => belongsTo(prefix, allowed)) ?? true)
-      .slice(0, MAX_SERVERS);
-  }
-
   /** Starts the servers that `names` belong to, unless they run. Resolves to what went wrong. */
   async start(names: readonly string[], signal: AbortSignal): Promise<string[]> {
-    const problems: string[] = [];
-    for (const { prefix, name, entry } of await this.entries()) {
+    const problems = [...this.problems];
+    for (const { prefix, name, entry } of this.entries) {
       // A client has no transport once its server has gone.
       if (this.#running.get(prefix)?.client.transport || !names.some((wanted) => belongsTo(prefix, wanted))) continue;
       try {
