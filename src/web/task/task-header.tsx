@@ -108,12 +108,15 @@ function NextActions({ task }: { task: TaskSummary }): ReactNode {
         <Button label="Run checks" icon={RotateCw} shortcut="Alt+C" onPress={goOn} />
       )}
       {task.shelf === 'active' && whyNotLandable(task) === null && (
-        <Button
-          label="Land…"
-          hint="Test it on top of its base, then land it"
-          icon={GitMerge}
-          onPress={() => navigate(`/land?project=${task.project}&task=${id}`)}
-        />
+        <span className="wide-only">
+          {' '}
+          <Button
+            label="Land…"
+            hint="Test it on top of its base, then land it"
+            icon={GitMerge}
+            onPress={() => navigate(`/land?project=${task.project}&task=${id}`)}
+          />
+        </span>
       )}
       {status === 'review' && (
         <Button
