@@ -24,6 +24,14 @@ export function whyNotLandable(task: Candidate): string | null {
   return landed ? `has already landed on ${landed.ref}` : 'has no changes';
 }
 
+/** What "all" means: the tasks in review, less variants that the user has yet to choose between. */
+export function landedByDefault<Task extends Candidate & Pick<TaskSummary, 'variant'>>(tasks: readonly Task[]): Task[] {
+  const inReview = tasks.filter((task) => task.status === 'review' && whyNotLandable(task) === null);
+  const hasRival = (task: Task): boolean =>
+    task.variant !== null && inReview.some((other) => other !== task && other.variant?.group === task.variant?.group);
+  return inReview.filter((task) => !hasRival(task));
+}
+
 export function isOnRadar(task: Candidate): boolean {
   return task.shelf === 'active' && (task.status === 'review' || !isSettled(task.status)) && hasWorkToLand(task);
 }

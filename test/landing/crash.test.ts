@@ -10,7 +10,7 @@ import { confirm, landed, tested, writing } from './scene.ts';
 const STRIDE = process.env.SKEIN_TEST_KILLS ? 1 : 6;
 
 test.each(['landing', 'undo'])(
-  'a kill at any step of a %s leaves the base at one of two commits, and the checkout whole',
+  'a kill at any step of the %s leaves the base at one of two commits, and the checkout whole',
   async (move) => {
     const fuse = join(scratchFolder(), 'fuse');
     const NODE_OPTIONS = `--import ${join(import.meta.dirname, 'kill-at.mjs')}`;

@@ -1,7 +1,7 @@
 import { Option, type Command } from 'commander';
 import { SkeinError } from '../../domain/errors.ts';
 import { LandMethod } from '../../domain/land-method.ts';
-import { canSendBack, readyEntries, shortCommit, whyNotLandable } from '../../domain/landing-rules.ts';
+import { canSendBack, landedByDefault, readyEntries, shortCommit } from '../../domain/landing-rules.ts';
 import type { Landing, LandingEntry, NewLanding } from '../../domain/landing.ts';
 import { requireConsent } from '../consent.ts';
 import { EXIT } from '../exit-code.ts';
@@ -10,14 +10,15 @@ import type { Invocation } from '../invocation.ts';
 import { onLeave } from '../leave-signals.ts';
 import { allTasks } from '../task-pages.ts';
 import { paint, report, say, warn } from '../terminal/output.ts';
-import { asLine, counted } from '../terminal/text.ts';
+import { asLine, counted, shellWord } from '../terminal/text.ts';
 import { describeLeftOut, describeTested, landingTable } from '../views/landing.ts';
 import { nextSteps, taskHeadline } from '../views/task.ts';
 
 /** A branch that moves faster than its checks run would keep a script here for ever. */
 const MAX_TESTS = 5;
 
-type Flags = Omit<NewLanding, 'tasks'> & { yes?: true; all?: true; dryRun?: true };
+type Options = Omit<NewLanding, 'tasks'>;
+type Flags = Options & { yes?: true; all?: true; dryRun?: true };
 
 export function define(program: Command, invocation: Invocation): void {
   const command = program
@@ -76,12 +77,15 @@ async function land(invocation: Invocation, ids: string[], { yes, all, dryRun, .
   const inReview = all ? await allTasks(invocation, { project, status: ['review'] }) : [];
   const tasks = [
     ...ids,
-    ...inReview
-      .filter((task) => !whyNotLandable(task))
+    ...landedByDefault(inReview)
       .map(({ id }) => id)
       .toReversed(),
   ];
-  if (tasks.length === 0) throw new SkeinError('not_found', 'No task is in review');
+  if (tasks.length === 0)
+    throw new SkeinError(
+      'not_found',
+      inReview.length > 0 ? 'Pick among the variants in review first' : 'No task is in review',
+    );
   let landing = await invocation.call('landings.start', { tasks, ...options });
   let hasLeft = false;
   onLeave(() => {
@@ -95,7 +99,7 @@ async function land(invocation: Invocation, ids: string[], { yes, all, dryRun, .
       throw new SkeinError('conflict', `${landing.reason ?? 'Cancelled'}. Nothing was landed.`);
     say(...describeTested(landing));
     const leftOut = landing.entries.filter(({ verdict }) => verdict !== 'ready');
-    if (leftOut.length > 0) return reportLeftOut(invocation, landing, { leftOut, mayAsk: !yes && !dryRun });
+    if (leftOut.length > 0) return reportLeftOut(invocation, landing, { leftOut, options, mayAsk: !yes && !dryRun });
     if (dryRun) return report(landing, () => {});
     await requireConsent(invocation, yes, `Land ${counted(landing.entries.length, 'task')} on ${asLine(landing.ref)}?`);
     landing = await invocation.call('landings.confirm', { landing: landing.id, commit: landing.commit ?? '' });
@@ -116,7 +120,7 @@ function reportMove(landing: Landing, outcome: string): void {
 async function reportLeftOut(
   invocation: Invocation,
   landing: Landing,
-  { leftOut, mayAsk }: { leftOut: LandingEntry[]; mayAsk: boolean },
+  { leftOut, options, mayAsk }: { leftOut: LandingEntry[]; options: Options; mayAsk: boolean },
 ): Promise<void> {
   process.exitCode = EXIT.failed;
   report(landing, () => {});
@@ -129,6 +133,12 @@ async function reportLeftOut(
     } else hints.push(`  Have its agent mend it: ${invocation.suggest(`land send-back ${task}`)}`);
   }
   const ready = readyEntries(landing).map(({ task }) => task);
-  if (ready.length > 0) hints.push(`  Land the others: ${invocation.suggest(`land ${ready.join(' ')}`)}`);
+  if (ready.length > 0)
+    hints.push(`  Land the others: ${asLine(invocation.suggest(['land', ...ready, ...flagsOf(options)].join(' ')))}`);
   say(...hints);
+}
+
+function flagsOf({ keepOrder, ...valued }: Options): string[] {
+  const flags = Object.entries(valued).map(([name, value]) => `--${name} ${shellWord(value)}`);
+  return keepOrder ? [...flags, '--keep-order'] : flags;
 }

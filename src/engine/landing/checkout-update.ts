@@ -103,11 +103,10 @@ export class CheckoutUpdate {
     const { due = [], touched = [] } = Object.groupBy(this.#due, (change) => (isUntouched(change) ? 'due' : 'touched'));
     for (const change of due.filter(({ after }) => !isFile(after))) this.#remove(change);
     const skipped = due.filter((change) => change.after !== null && !this.#place(change));
-    const publish = (): Promise<boolean> => copyPlainFile(join(this.#folder, 'index'), join(this.#gitDir, 'index'));
-    await publish();
+    await this.#publishIndex();
     // A rename changes a file's times, and git's plumbing would take that for an edit.
     await this.#git.attempt(['update-index', '-q', '--ignore-submodules', '--refresh']);
-    await publish();
+    await this.#publishIndex();
     return [...touched, ...skipped].map(({ path }) => path);
   }
 
@@ -115,6 +114,12 @@ export class CheckoutUpdate {
   async release(): Promise<void> {
     if (readPlainFile(this.#lock) === LOCK_TEXT) rmSync(this.#lock);
     await removeTree(this.#folder);
+  }
+
+  async #publishIndex(): Promise<void> {
+    const copy = join(this.#folder, 'copy');
+    await copyPlainFile(join(this.#folder, 'index'), copy);
+    renameSync(copy, join(this.#gitDir, 'index'));
   }
 
   async #takeLock(): Promise<void> {

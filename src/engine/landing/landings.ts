@@ -155,11 +155,13 @@ export class Landings {
     if (landing.state === 'testing' || !entry || !canSendBack(entry)) {
       throw new SkeinError('conflict', `Landing ${id} has no conflict or failure to send back to task ${task}`);
     }
+    if (this.#core.tasks.get(task).tree !== entry.work?.tree) {
+      throw new SkeinError('conflict', `Task ${task} has changed since the test. Test it again`);
+    }
     const tip = await tipOf((await this.#parts(landing)).repository, landing.ref);
     const isAboutToLand = landing.state === 'ready' && tip === landing.from && entry.with.length > 0;
     const onto = { ref: landing.ref, commit: (isAboutToLand && landing.commit) || tip };
-    const idempotencyKey = `landing/${id}/${landing.from}`;
-    const updated = await updateTask(this.#core, { id: task, onto, failure: entry.failure, note, idempotencyKey });
+    const updated = await updateTask(this.#core, { id: task, onto, failure: entry.failure, note });
     const entries = this.#book.get(id).entries.map((each) => (each.task === task ? { ...each, sentBack: true } : each));
     this.#book.change(id, { entries });
     return updated;

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratchRepository, type Checkout } from '../../../test/support/scratch-repository.ts';
-import { finishMove, moveBranch } from './move-branch.ts';
+import { finishMove, moveBranch, removeRefLocks } from './move-branch.ts';
 
 const START = { edit: 'old\n', gone: 'old\n', other: 'old\n', 'folder/in': 'old\n', '.gitignore': '*.log\n' };
 
@@ -22,7 +22,7 @@ function scene(change = usualChange, files: Record<string, string> = START) {
   const finish = () => finishMove(repository, move);
   const land = () =>
     moveBranch(repository, move, 'test').catch(async (error) => (await finish(), Promise.reject(error)));
-  return { checkout, move, land, finish, status: () => checkout.git('status', '--porcelain', '--ignored') };
+  return { checkout, repository, move, land, finish, status: () => checkout.git('status', '--porcelain', '--ignored') };
 }
 
 test('staged, unstaged, untracked and ignored work beside the change stays as it is', async () => {
@@ -128,4 +128,14 @@ test('an edit made between a crash and the next start is kept and reported', asy
   checkout.write({ edit: 'mine\n' });
   expect(await finish()).toMatch(/^edit in .* stayed as you left it/);
   expect([checkout.read('edit'), status()]).toEqual(['mine\n', ' M edit']);
+});
+
+test("the locks of a killed update-ref are removed, and another command's are not", async () => {
+  const { checkout, repository, move, land } = scene();
+  checkout.write({ '.git/refs/heads/main.lock': `${move.from}\n` });
+  removeRefLocks(repository, move);
+  await expect(land()).rejects.toThrow('main.lock');
+  checkout.write({ '.git/refs/heads/main.lock': `${move.to}\n`, '.git/HEAD.lock': '' });
+  removeRefLocks(repository, move);
+  expect(await land()).toBeNull();
 });

@@ -56,7 +56,7 @@ export class Radar {
 
   async #look(project: Project, look: Look): Promise<void> {
     const due = this.#openTasks(project)
-      .filter(({ worktree, worktreeState }) => worktree !== null && worktreeState === 'ready')
+      .filter(({ worktree, worktreeState }) => worktree !== null && ['ready', 'checked-out'].includes(worktreeState))
       .filter(({ status }) => look === 'all' || status === 'running' || status === 'waiting')
       .values();
     const work = async (): Promise<void> => {

@@ -1,8 +1,8 @@
-import { Combine, FlaskConical, GitBranch, GitMerge } from 'lucide-react';
+import { ArrowDownToLine, Combine, FlaskConical, GitBranch } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { LandMethod } from '../../domain/land-method.ts';
-import { whyNotLandable } from '../../domain/landing-rules.ts';
+import { landedByDefault, whyNotLandable } from '../../domain/landing-rules.ts';
 import type { Landing } from '../../domain/landing.ts';
 import { api } from '../data/api.ts';
 import { readMoreTasks, useTaskStore } from '../data/task-store.ts';
@@ -39,8 +39,9 @@ export function Candidates({ project, tested, onStart }: CandidatesProps): React
   const branches = checkout?.branches.map(({ name }) => name) ?? [];
   const base = (named ?? candidates[0])?.base?.ref;
   const into = pickedBranch ?? branches.find((name) => name === base) ?? checkout?.branch ?? branches[0];
-  const isTicked = ({ id, status, base: own }: (typeof candidates)[number]): boolean =>
-    choices[id] ?? (named ? id === named.id : status === 'review' && own?.ref === into);
+  const usual = new Set(landedByDefault(candidates).map(({ id }) => id));
+  const isTicked = ({ id, base: own }: (typeof candidates)[number]): boolean =>
+    choices[id] ?? (named ? id === named.id : usual.has(id) && own?.ref === into);
   const ticked = candidates.filter(isTicked).map(({ id }) => id);
   const method = pickedMethod ?? (setting?.value as LandMethod | undefined);
   const unread = paging.attention?.unread ?? 0;
@@ -75,7 +76,7 @@ export function Candidates({ project, tested, onStart }: CandidatesProps): React
               {task.status === 'done' ? 'Accepted' : activityOf(task)}
             </span>
             <span className="land-size">{task.changes && <LineCounts {...task.changes} />}</span>
-            <Button label="Update from base" icon={GitMerge} iconOnly onPress={() => updateFromBase(task)} />
+            <Button label="Update from base" icon={ArrowDownToLine} iconOnly onPress={() => updateFromBase(task)} />
           </li>
         ))}
       </ul>
@@ -86,7 +87,7 @@ export function Candidates({ project, tested, onStart }: CandidatesProps): React
             label="Land on"
             icon={GitBranch}
             value={into}
-            choices={branches.map((name) => ({ value: name, label: name }))}
+            choices={branches.map((name) => ({ value: name, label: `Onto ${name}` }))}
             onPick={pickBranch}
           />
           <Picker

@@ -12,7 +12,7 @@ export function ConflictBadge({ id }: { id: string }): ReactNode {
     return `With ${base ?? `“${useTaskStore.getState().tasks.get(other)?.title ?? other}”`}: ${nameSome(files)}`;
   });
   return (
-    <Badge tone="bad" hint={lines.join('\n')}>
+    <Badge tone="warn" hint={lines.join('\n')}>
       {conflicts.length === 1 ? 'Conflict' : `${conflicts.length} conflicts`}
     </Badge>
   );
