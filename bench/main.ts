@@ -7,6 +7,7 @@ import { diff } from './diff.ts';
 import { bigLine, cancel, garbage } from './faults.ts';
 import { flood } from './flood.ts';
 import { nativeMemory, nativeSteps, nativeTask } from './native.ts';
+import { radar } from './radar.ts';
 import { refusal, transcript } from './requests.ts';
 import { sandbox } from './sandbox.ts';
 import { run, start, submit, version } from './starting.ts';
@@ -25,6 +26,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   cancel,
   transcript,
   refusal,
+  radar,
   'native-task': nativeTask,
   'native-memory': nativeMemory,
   'native-steps': nativeSteps,
