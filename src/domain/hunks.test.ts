@@ -23,8 +23,8 @@ const edits = fc
     return { before, after, hunks };
   });
 
-it('follows lines that are intact, and calls every other range changed', () => {
-  fc.assert(
+it('follows lines that are intact, and calls every other range changed', async () => {
+  await fc.assert(
     fc.property(edits, fc.nat(), fc.nat(3), ({ before, after, hunks }, at, more) => {
       fc.pre(before.length > 0);
       const start = (at % before.length) + 1;
@@ -41,8 +41,8 @@ it('follows lines that are intact, and calls every other range changed', () => {
   );
 });
 
-it('gives the old text back when every hunk is taken out, last first', () => {
-  fc.assert(
+it('gives the old text back when every hunk is taken out, last first', async () => {
+  await fc.assert(
     fc.property(edits, ({ before, after, hunks }) => {
       const back = hunks.reduceRight(
         (text, hunk) => withoutHunk({ before: before.join(''), after: text }, hunk),

@@ -3,6 +3,8 @@ import { getOrCreateWorkerPoolSingleton, type WorkerPoolManager } from '@pierre/
 // oxlint-disable-next-line import/default -- Vite makes the default export
 import HighlightWorker from '@pierre/diffs/worker/worker.js?worker';
 import type { DynamicImportLanguageRegistration } from 'shiki';
+import darkTheme from 'shiki/themes/github-dark-default.mjs';
+import lightTheme from 'shiki/themes/github-light-default.mjs';
 
 const MAX_HIGHLIGHTED_CHARACTERS = 300_000;
 const MAX_HIGHLIGHTED_LINE = 500;
@@ -45,8 +47,10 @@ const NEAR_ENOUGH: Record<string, string> = {
 
 export const THEME = { light: 'github-light-default', dark: 'github-dark-default' };
 
-registerCustomTheme(THEME.light, () => import('shiki/themes/github-light-default.mjs'));
-registerCustomTheme(THEME.dark, () => import('shiki/themes/github-dark-default.mjs'));
+// No line is drawn before these are there, and the viewer would ask for them one after another.
+void Promise.allSettled([import('shiki/core'), import('shiki/engine/javascript')]);
+registerCustomTheme(THEME.light, () => Promise.resolve(lightTheme));
+registerCustomTheme(THEME.dark, () => Promise.resolve(darkTheme));
 for (const [name, load] of Object.entries(GRAMMARS)) registerCustomLanguage(name, load);
 
 /** Highlighting runs off the page's thread: lines are drawn plain at once, and coloured when they are ready. */

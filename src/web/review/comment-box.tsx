@@ -52,7 +52,10 @@ export function CommentBox({ name, heading, initial = '', onSave, onClose }: Com
     await onSave(text).finally(() => (isSaving.current = false));
     discard();
   }
-  const onEnter = submitsOnEnter(() => void attempt(save()));
+  function onKeyDown(event: KeyboardEvent): void {
+    if (event.key === 'Escape' && !event.nativeEvent.isComposing) onClose();
+    else submitsOnEnter(() => void attempt(save()))(event);
+  }
   return (
     <div className="comment comment-box">
       <textarea
@@ -61,7 +64,7 @@ export function CommentBox({ name, heading, initial = '', onSave, onClose }: Com
         placeholder="What should the agent change here?"
         value={text}
         onChange={({ target }) => (setText(target.value), writeDraft(name, target.value))}
-        onKeyDown={(event) => (event.key === 'Escape' && !event.nativeEvent.isComposing ? onClose() : onEnter(event))}
+        onKeyDown={onKeyDown}
       />
       <footer className="line">
         <span className="grow clip faint">{heading}</span>

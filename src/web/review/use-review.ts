@@ -9,6 +9,8 @@ import { useReturn } from '../ui/use-return.ts';
 const NO_DIFF: Diff = { files: [], total: { files: 0, additions: 0, deletions: 0 }, range: null };
 /** A larger diff opens with its first files, and the rest follows. */
 const MAX_LINES_AT_ONCE = 10_000;
+/** Drawing those would otherwise compete with reading the rest. */
+const HEAD_START_MS = 200;
 
 /** A review and the diff that its comments were placed in. The two only ever change together. */
 export interface Shown {
@@ -46,7 +48,10 @@ export function useReview(task: TaskSummary, scope: Scope): Reading<Shown> {
   const verdicts = steps.map(({ verdict }) => verdict);
   const reading = useReading(id, read, { revision: JSON.stringify([scope, tree, status, verdicts, base]) });
   const readRest = useEffectEvent(reading.reload);
-  useEffect(() => void (reading.data?.isOpening && readRest()), [reading.data]);
+  useEffect(() => {
+    const timer = reading.data?.isOpening ? setTimeout(() => readRest(), HEAD_START_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [reading.data]);
   useReturn(reading.reload);
   return reading;
 }
