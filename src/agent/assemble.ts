@@ -71,6 +71,7 @@ export async function assemble(
     thresholdPercent: settings.compactAt,
     prompt: settings.compactPrompt,
     trims: settings.contextTrimming,
+    resultsToKeep: workbench.resultsToKeep,
     async summarise(prompt, transcript, signal) {
       const { compactModel } = settings;
       try {

@@ -1,3 +1,4 @@
+import type { Workbench } from '../backends/workbench.ts';
 import { messageOf } from '../domain/errors.ts';
 import { marked, tokensOfAll, type Item } from './conversation.ts';
 import { callsOf, tokensIn, wordsOf, type Message } from './messages.ts';
@@ -27,6 +28,7 @@ export interface CompactionParts {
   prompt: string | null;
   /** Whether old results may give way to markers. */
   trims: boolean;
+  resultsToKeep?: Workbench['resultsToKeep'];
   /** `transcript` makes the text to be summarised, within so many tokens. */
   summarise(prompt: string, transcript: (tokens: number) => string, signal: AbortSignal): Promise<string>;
   notice(level: 'info' | 'warning', text: string): void;
@@ -53,7 +55,7 @@ export class Compaction {
 
   async beforeRequest(fixedTokens: number, signal: AbortSignal): Promise<void> {
     const size = (): number => this.#size(fixedTokens);
-    if (size() >= Math.min(this.#threshold, MARKER_TRIGGER_TOKENS)) this.#mark(MIN_SAVING * size());
+    if (size() >= Math.min(this.#threshold, MARKER_TRIGGER_TOKENS)) await this.#mark(MIN_SAVING * size(), signal);
     if (size() < Math.max(this.#threshold, this.#retryAt)) return;
     try {
       await this.#summarise(MIN_SAVING * (size() - this.#uncounted), signal);
@@ -67,7 +69,7 @@ export class Compaction {
   /** The provider has refused the prompt as too long, so the window is smaller than was thought. False if it cannot shrink. */
   async afterOverflow(fixedTokens: number, signal: AbortSignal): Promise<boolean> {
     this.#limit = Math.min(this.#limit, this.#size(fixedTokens));
-    return this.#mark(2 * MIN_SAVING * this.#limit) || this.#summarise(1, signal);
+    return (await this.#mark(2 * MIN_SAVING * this.#limit, signal)) || this.#summarise(1, signal);
   }
 
   get #threshold(): number {
@@ -78,17 +80,25 @@ export class Compaction {
     return fixedTokens + this.#parts.log.conversation.tokens + this.#uncounted;
   }
 
-  #mark(minSaving: number): boolean {
+  async #mark(minSaving: number, signal: AbortSignal): Promise<boolean> {
     const { log } = this.#parts;
     const { items } = log.conversation;
     // The model has yet to see the results that follow its last reply.
     const lastReply = items.findLastIndex(({ message }) => message.role === 'assistant');
     const results = items.filter(({ message }) => message.role === 'result');
     const old = results.slice(0, -PROTECTED_RESULTS).filter(({ number }) => number < (items[lastReply]?.number ?? 0));
-    const saving = tokensOfAll(old) - tokensOfAll(old.map(marked));
     const last = old.at(-1);
-    if (!this.#parts.trims || !last || saving < minSaving) return false;
-    log.write({ type: 'markers', through: last.number });
+    if (!this.#parts.trims || !last || savingOf(old) < minSaving) return false;
+    const candidates = old.flatMap((item) => {
+      const { number, message, tokens } = item;
+      return message.role === 'result' && marked(item) !== item ? { number, tool: message.name, tokens } : [];
+    });
+    const advised = (await this.#parts.resultsToKeep?.(candidates, signal)) ?? [];
+    const savingBeside = (kept: number[]): number => savingOf(old.filter(({ number }) => !kept.includes(number)));
+    // Advice that would not free enough is not taken.
+    const kept = savingBeside(advised) >= minSaving ? advised : [];
+    const saving = savingBeside(kept);
+    log.write({ type: 'markers', through: last.number, ...(kept.length > 0 && { kept }) });
     this.#parts.notice('info', `Old tool results were replaced by markers, which freed about ${saving} tokens.`);
     return true;
   }
@@ -108,6 +118,10 @@ export class Compaction {
     this.#parts.notice('info', `The first ${old.length} messages were replaced by a summary.`);
     return true;
   }
+}
+
+function savingOf(results: readonly Item[]): number {
+  return tokensOfAll(results) - tokensOfAll(results.map(marked));
 }
 
 /** Where the kept messages start. It never parts a call from its result, nor takes what the user has just said. */

@@ -8,7 +8,7 @@ const MIN_MARKED_TOKENS = 60;
 /** One change to a conversation. Messages are numbered, so that a lost entry shifts no other's meaning. */
 export const Entry = z.discriminatedUnion('type', [
   z.object({ type: z.literal('message'), number: z.int(), message: Message }),
-  z.object({ type: z.literal('markers'), through: z.int() }),
+  z.object({ type: z.literal('markers'), through: z.int(), kept: z.array(z.int()).optional() }),
   z.object({ type: z.literal('summary'), through: z.int(), text: z.string() }),
   z.object({ type: z.literal('tools'), loaded: z.array(z.string()) }),
   z.object({ type: z.literal('bookmark'), id: z.string() }),
@@ -51,7 +51,11 @@ export class Conversation {
       case 'message':
         return this.#add(entry.number, entry.message);
       case 'markers':
-        return this.#replace(this.#items.map((item) => (item.number <= entry.through ? marked(item) : item)));
+        return this.#replace(
+          this.#items.map((item) =>
+            item.number <= entry.through && !entry.kept?.includes(item.number) ? marked(item) : item,
+          ),
+        );
       case 'summary': {
         this.#answerAll();
         const from = this.#items.findIndex(

@@ -31,6 +31,11 @@ export interface Workbench {
   /** Whether the step's sandbox would allow this. `path` is absolute, with its links resolved. */
   mayTouch(path: string, access: 'read' | 'write'): boolean;
   mayReach(host: string): boolean;
+  /** With a judge: the numbers of those old results that it would keep whole. */
+  readonly resultsToKeep?: (
+    results: ReadonlyArray<{ number: number; tool: string; tokens: number }>,
+    signal: AbortSignal,
+  ) => Promise<number[]>;
   /** The ids of the backends that `delegate` takes. */
   readonly delegates: readonly string[];
   /** Runs one turn of another backend in the task's folder, its events nested under the tool call `parent`. */

@@ -33,6 +33,7 @@ const MODULES: readonly { group: string; commands: string[]; load: () => Promise
   { group: 'Machine', commands: ['models'], load: () => import('./commands/models.ts') },
   { group: 'Machine', commands: ['usage'], load: () => import('./commands/usage.ts') },
   { group: 'Machine', commands: ['hooks'], load: () => import('./commands/hooks.ts') },
+  { group: 'Machine', commands: ['judge'], load: () => import('./commands/judge.ts') },
   { group: 'Machine', commands: ['serve'], load: () => import('./commands/serve.ts') },
   { group: 'Machine', commands: ['stop', 'token'], load: () => import('./commands/engine.ts') },
   { group: 'Machine', commands: ['trash', 'disk', 'recover'], load: () => import('./commands/upkeep.ts') },

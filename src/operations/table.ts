@@ -12,6 +12,7 @@ import { MODEL_OPERATIONS } from './models.ts';
 import { USAGE_OPERATIONS } from './usage.ts';
 import { GENERATE_OPERATIONS } from './generate.ts';
 import { HOOK_OPERATIONS } from './hooks.ts';
+import { JUDGE_OPERATIONS } from './judge.ts';
 import { KIN_OPERATIONS } from './kin.ts';
 
 export const OPERATIONS = {
@@ -23,6 +24,7 @@ export const OPERATIONS = {
   ...USAGE_OPERATIONS,
   ...GENERATE_OPERATIONS,
   ...HOOK_OPERATIONS,
+  ...JUDGE_OPERATIONS,
   ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
   ...KIN_OPERATIONS,

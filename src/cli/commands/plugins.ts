@@ -15,6 +15,7 @@ const PLUGINS = new Map<string, SettingKey>([
   ['monitoring', 'monitoring'],
   ['context-trimming', 'contextTrimming'],
   ['hooks', 'hooks'],
+  ['judge', 'judge'],
 ]);
 const XCB_NAMES = new Map([['gobstopper', 'context-trimming']]);
 /** xcb's plugins that need no switch here. */

@@ -4,6 +4,7 @@ import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { OWN_LOGIN, type Route } from '../../domain/route.ts';
 import { describeChoice, describeObstacle, describeWait } from '../../domain/routing-words.ts';
 import { chooseRoute, type Decision, type Obstacle } from '../../domain/routing.ts';
+import { replaceRoutes } from '../../domain/step-machine.ts';
 import type { Change } from '../../domain/task-machine.ts';
 import type { TaskRecord } from '../../domain/task.ts';
 import { routesOf } from '../../domain/workflow.ts';
@@ -46,9 +47,14 @@ export function holdFor(
 /** Takes a turn on the best of the step's routes, or gives the change that makes the task wait for one. */
 export async function takeRoute(context: RunContext, index: number): Promise<Lease | Change> {
   const { accounts } = context.core;
+  const advised =
+    context.settings.judge && (await (await import('../unattended/advice.ts')).unvetoedRoutes(context, index));
   const task = context.task();
   const now = Date.now();
-  const { choice, passedOver } = decideRoute(accounts, task, index, context.shell.variables);
+  const decide = (among: TaskRecord): Decision => decideRoute(accounts, among, index, context.shell.variables);
+  // A veto never makes a task wait.
+  const preferred = advised ? decide(replaceRoutes(task, index, advised)) : null;
+  const { choice, passedOver } = preferred?.choice ? preferred : decide(task);
   const account = choice && accounts.store.find({ backend: choice.route.backend, label: choice.route.account });
   if (!choice || !account) {
     const hold = holdFor(passedOver);

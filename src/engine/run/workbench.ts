@@ -44,6 +44,9 @@ export async function openWorkbench(
     },
     mayTouch: (path, access) => launcher.mayTouch(path, access, { readOnly, readable }),
     mayReach: (host) => launcher.mayReach(host),
+    resultsToKeep: context.settings.judge
+      ? async (results, signal) => (await import('../unattended/advice.ts')).resultsToKeep(context, results, signal)
+      : undefined,
     delegates: BACKENDS.filter(({ cli }) => cli !== null).map(({ id }) => id),
     delegate: (job, signal) => delegate(context, step, delegator, job, signal),
   };

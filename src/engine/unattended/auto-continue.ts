@@ -36,7 +36,7 @@ export class AutoContinue {
       [said.markers.ask !== undefined, 'the agent has asked a question'],
       [said.lastMessage !== null && said.lastMessage === row?.lastMessage, 'the agent repeats itself'],
     ];
-    const objection = objections.find(([applies]) => applies)?.[1];
+    const objection = objections.find(([applies]) => applies)?.[1] ?? (await veto(context, said));
     if (objection) {
       context.notice('info', `The turn ended at a limit and is not continued: ${objection}.`);
       return null;
@@ -47,4 +47,10 @@ export class AutoContinue {
     context.recorder.record({ type: 'message', ...message });
     return { ...said, pause: [{ type: 'message', message }] };
   }
+}
+
+async function veto(context: RunContext, { lastMessage }: Said): Promise<string | null> {
+  if (!context.settings.judge) return null;
+  const { vetoesContinuing } = await import('./advice.ts');
+  return (await vetoesContinuing(context, lastMessage)) ? 'the judge advises against it' : null;
 }

@@ -46,6 +46,32 @@ export const UNATTENDED_SETTINGS = {
     help: 'Run the programs that you have pinned and enabled with `skein hooks`.',
     safest: false,
   }),
+  judge: setting({
+    type: is.toggle,
+    default: false,
+    scope: 'user',
+    help: 'Ask the judge about routes, continuing and what context to keep.',
+    safest: false,
+  }),
+  judgeUrl: setting({
+    // Checked when it is used, so that a mistyped one does not fall back to the default.
+    type: is.text('an https address'),
+    default: 'https://api.typesafe.ai/v1/systemone',
+    scope: 'user',
+    help: "The judge's System One endpoint.",
+  }),
+  judgeAccount: setting({
+    type: is.optional(is.text('the name of an account', 240)),
+    default: null,
+    scope: 'user',
+    help: 'An account of yours that judges in place of System One.',
+  }),
+  judgeModel: setting({
+    type: is.optional(is.text('the name of a model', 200)),
+    default: null,
+    scope: 'user',
+    help: "The judge's model. Unset: jev-latest, or that account's default.",
+  }),
   contextTrimming: setting({
     type: is.toggle,
     default: true,
