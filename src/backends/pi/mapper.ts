@@ -121,6 +121,8 @@ function usageOf({ usage, model }: Wire): AgentEvent[] {
 
 function mishapOf({ stopReason, errorMessage }: Wire): TurnEnd | null {
   if (stopReason === 'aborted') return { outcome: 'interrupted' };
+  if (stopReason === 'length')
+    return { outcome: 'failed', cause: 'limit', message: "The reply reached the model's output limit" };
   if (stopReason !== 'error') return null;
   const message = text(errorMessage) || 'The model call failed';
   return { outcome: 'failed', cause: causeOf(message), message };
