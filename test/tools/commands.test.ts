@@ -54,7 +54,7 @@ describe('exec_command', () => {
     const { fails, run, host, toolbox } = await scratchTools();
     const lingering = sh('sleep 600.7101 & echo started; wait');
     expect(await fails('exec_command', { ...lingering, timeout: 0.2 })).toContain('it ran for 200ms');
-    for (const end of [(turn: AbortController) => turn.abort(), () => toolbox.close()]) {
+    for (const end of [async (turn: AbortController) => turn.abort(), () => toolbox.close()]) {
       host.events.length = 0;
       const turn = new AbortController();
       const running = run('exec_command', lingering, turn.signal);

@@ -51,7 +51,7 @@ test.skipIf(!bubblewrap)('the tools that load a library or start a program work 
   const { requests } = await skein.until(id, 'waiting');
   await skein.client.call('tasks.answer', {
     id,
-    requestId: requests[0]!.id,
+    request: requests[0]!.id,
     answer: { kind: 'approval', allow: true },
   });
   await skein.until(id, 'review');

@@ -14,6 +14,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { applyEdit } from '../../src/agent/tools/files/edit.ts';
 import { Fnv1a } from '../../src/agent/tools/files/inspect.ts';
+import { occurrences } from '../../src/agent/tools/files/occurrences.ts';
 import { SAVED_AS } from '../support/folder-with.ts';
 import { bubblewrap } from '../support/requires.ts';
 import { MODEL_KEY, scratchTools } from './scratch-tools.ts';
@@ -116,6 +117,18 @@ describe('writing', () => {
     expect(read('a.js')).toBe(source);
     await ok('edit_file', { path: 'a.js', old: 'sum', new: 'all', all: true });
     expect(read('a.js')).toBe(source.replaceAll('sum', 'all'));
+  });
+
+  test('the search for old finds what trying each place finds', async () => {
+    const letters = (minLength: number, maxLength: number) =>
+      fc.string({ unit: fc.constantFrom('a', 'b'), minLength, maxLength, size: 'max' });
+    const property = fc.property(letters(0, 80), letters(1, 6), (text, wanted) => {
+      const places = Array.from(text, (_, at) => at).filter((at) => text.startsWith(wanted, at));
+      expect(occurrences(text, wanted, Infinity)).toEqual(places);
+    });
+    await fc.assert(property, { seed: 4, numRuns: 500 });
+    expect(applyEdit('aaaaa', { old: 'aa', new: 'b', all: true }).text).toBe('bba');
+    expect(() => applyEdit('aaa', { old: 'aa', new: 'b' })).toThrow('occurs at');
   });
 
   test('an edit leaves every line end outside its match alone', async () => {

@@ -6,6 +6,7 @@ import { SkeinError } from '../../domain/errors.ts';
 import { KeyedMutex } from '../../system/keyed-mutex.ts';
 import { isWithin, resolveLinks } from '../../system/paths.ts';
 import { defineTool } from './define.ts';
+import { occurrences } from './files/occurrences.ts';
 import { atEntry, makeFolders, openRegular } from './files/pinned.ts';
 import { decode, encode, readWhole, withLineEndsOf, withLineFeeds } from './files/text-file.ts';
 
@@ -27,7 +28,7 @@ async function append(entry: string, note: string): Promise<boolean> {
   try {
     const old = decode(await readWhole(file));
     if (old === null) throw new SkeinError('invalid', `${entry} is not a text file.`);
-    if (`\n${withLineFeeds(old.text)}`.includes(`\n${note}`)) return false;
+    if (occurrences(`\n${withLineFeeds(old.text)}`, `\n${note}`, 1).length > 0) return false;
     const lead = old.text === '' ? '# Memory\n\n' : old.text.endsWith('\n') ? '' : '\n';
     await file.appendFile(encode({ ...old, bom: false, text: withLineEndsOf(old.text, lead + note) }));
     return true;

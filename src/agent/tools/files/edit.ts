@@ -1,5 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { SkeinError } from '../../../domain/errors.ts';
+import { occurrences } from './occurrences.ts';
 import { MASK } from './replace.ts';
 import { MAX_WHOLE_FILE_BYTES, withLineEndsOf, withLineFeeds } from './text-file.ts';
 
@@ -22,19 +23,17 @@ export function applyEdit(text: string, edit: Edit): { text: string; places: str
   const plain = withLineFeeds(text);
   const old = withLineFeeds(edit.old);
   if (old === withLineFeeds(edit.new)) throw new SkeinError('invalid', 'old and new are the same.');
-  const starts: number[] = [];
   // Matches that overlap make a single edit ambiguous too.
-  const step = edit.all ? old.length : 1;
-  const most = edit.all ? MAX_PLACES : MAX_NAMED_LINES;
-  for (let at = plain.indexOf(old); at !== -1 && starts.length <= most; at = plain.indexOf(old, at + step))
-    starts.push(at);
+  const found = occurrences(plain, old, MAX_PLACES + 1);
+  const starts: number[] = [];
+  for (const at of found) if (!edit.all || at >= (starts.at(-1) ?? -Infinity) + old.length) starts.push(at);
   if (starts.length === 0) throw new SkeinError('not_found', explainMiss(plain, old));
   const places = namePlaces(plain, starts);
   if (starts.length > 1 && !edit.all) {
     throw new SkeinError('conflict', `old occurs at ${places}. Add some of the text around it, or set all.`);
   }
   const replacement = withLineEndsOf(text, edit.new);
-  if (starts.length > MAX_PLACES || starts.length * replacement.length > MAX_WHOLE_FILE_BYTES) {
+  if (found.length > MAX_PLACES || starts.length * replacement.length > MAX_WHOLE_FILE_BYTES) {
     throw new SkeinError('too_large', 'That is too large an edit. Use a command.');
   }
 

@@ -37,7 +37,7 @@ export const readFile = defineTool({
     const file = decode(bytes);
     if (file === null) throw new SkeinError('invalid', `${path} is not text. read_file_range shows its bytes.`);
     if (file.text === '') return '[The file is empty]';
-    return page(withLineFeeds(file.text), offset || 1, limit);
+    return withLineFeeds(page(file.text, offset || 1, limit));
   },
 });
 
