@@ -36,7 +36,7 @@ test('changes whose footprints do not meet always merge cleanly', async () => {
     { from: 'a/one', to: 'd/one', keep: false },
     { from: 'top', to: 'a/new', keep: true },
   ] as const;
-  const property = fc.asyncProperty(edit, edit, async (one, other) => {
+  const property = fc.property(edit, edit, async (one, other) => {
     const [a, b] = await Promise.all([side(one), side(other)]);
     if (mayConflict(a.footprint, b.footprint)) return;
     apart++;

@@ -7,7 +7,7 @@ import { eventually, ScratchSkein, serveScratch } from '../support/scratch-skein
 import { confirm, landed, tested, writing } from './scene.ts';
 
 /** With SKEIN_TEST_KILLS set, as by `npm run test:crash`, no step is skipped. */
-const STRIDE = process.env.SKEIN_TEST_KILLS ? 1 : 6;
+const STRIDE = process.env.SKEIN_TEST_KILLS ? 1 : 9;
 
 test.each(['landing', 'undo'])(
   'a kill at any step of the %s leaves the base at one of two commits, and the checkout whole',

@@ -5,7 +5,7 @@ import type { Landed } from '../../domain/task.ts';
 import type { Core } from '../core.ts';
 
 /** Says that a task's work is on a branch of the user's. One that was in review is done. Harmless to repeat. */
-export function markLanded({ tasks }: Core, id: string, landed: Landed): void {
+function markLanded({ tasks }: Core, id: string, landed: Landed): void {
   const task = tasks.get(id);
   if (task.landed?.landing === landed.landing) return;
   const reason = `Landed on ${landed.ref} as ${shortCommit(landed.commit)}`;

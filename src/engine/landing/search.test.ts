@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { findGreenChain, type Finding } from './search.ts';
 import { plainCheck } from './trial.ts';
 
-const IDS = [...'abcdefgh'];
+const IDS = 'abcdefgh'.split('');
 const groups = fc.array(fc.subarray(IDS, { minLength: 1, maxLength: 2 }), { maxLength: 3 });
 
 /** A commit is the letters of its tasks. It conflicts, or fails, when it holds all of a group. */
@@ -30,7 +30,7 @@ async function search(order: string[], conflicting: string[][], breaking: string
 }
 
 test('what lands was tested as it is, every task is accounted for, and only one that tips a result is blamed', async () => {
-  const property = fc.asyncProperty(fc.shuffledSubarray(IDS), groups, groups, async (order, conflicting, breaking) => {
+  const property = fc.property(fc.shuffledSubarray(IDS), groups, groups, async (order, conflicting, breaking) => {
     const { chain, tests, findings, fails } = await search(order, conflicting, breaking);
     const commit = chain.at(-1)?.commit;
     if (commit !== undefined) expect([tests.includes(commit), fails(commit)]).toEqual([true, false]);

@@ -25,7 +25,7 @@ export interface TestParts {
   book: LandingBook;
   signal: AbortSignal;
   /** Called when a trial's worktree is no longer needed. */
-  onTrialOver(): void;
+  onTrialOver: () => void;
 }
 
 export function freshEntry({ id, title, changes }: TaskRecord): LandingEntry {

@@ -1,9 +1,9 @@
-import { useEffect, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { CANCELLED } from '../../domain/landing-rules.ts';
 import type { Landing } from '../../domain/landing.ts';
 import { api } from '../data/api.ts';
 import { useTaskStore } from '../data/task-store.ts';
-import { useCall, useReading, type Reading } from '../data/use-call.ts';
+import { useCall, useReading } from '../data/use-call.ts';
 import { Pending } from '../ui/feedback.tsx';
 import { Candidates } from './candidates.tsx';
 import { LandingCard } from './landing-card.tsx';
@@ -40,18 +40,14 @@ function Land({ project }: { project: string }): ReactNode {
 
 /** The landing as it is now. While it is tested, each answer of the engine waits for the next change. */
 function useFollowed(listed: Landing | undefined, onEnd: () => void): Landing | undefined {
-  const isTesting = listed?.state === 'testing';
-  const reading: Reading<Landing | undefined> = useReading(
-    isTesting ? listed.id : null,
-    async (signal): Promise<Landing | undefined> => {
+  const [latest, setLatest] = useState<Landing>();
+  const testing = listed?.state === 'testing' ? listed : undefined;
+  useReading(testing?.id ?? null, async (signal) => {
+    for (let landing = testing; landing?.state === 'testing'; setLatest(landing)) {
       await new Promise((resume) => setTimeout(resume, PAUSE_MS));
-      return listed && api.call('landings.get', { landing: listed.id, since: reading.data?.version }, signal);
-    },
-  );
-  const { data, reload } = reading;
-  useEffect(() => {
-    if (data) (data.state === 'testing' ? reload : onEnd)();
-    // oxlint-disable-next-line react/exhaustive-deps -- once for each answer
-  }, [data]);
-  return data && listed && data.version > listed.version ? data : listed;
+      landing = await api.call('landings.get', { landing: landing.id, since: landing.version }, signal);
+    }
+    onEnd();
+  });
+  return testing && latest?.id === testing.id && latest.version > testing.version ? latest : listed;
 }
