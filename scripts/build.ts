@@ -8,6 +8,7 @@ const ENTRIES = {
   cli: 'src/cli/main.ts',
   reaper: 'src/system/reaper-main.ts',
   bridge: 'src/system/bridge-main.ts',
+  terminal: 'src/system/terminal-main.ts',
   html: 'src/agent/tools/network/html-main.ts',
 };
 
@@ -15,8 +16,8 @@ async function buildCommand(): Promise<void> {
   await bundle({
     input: ENTRIES,
     platform: 'node',
-    // It finds its program among the packages installed beside it.
-    external: ['@vscode/ripgrep'],
+    // Each finds its binary among the packages installed beside it.
+    external: ['@vscode/ripgrep', '@lydell/node-pty'],
     // The `main` of jsonc-parser is a UMD file, whose imports no bundler can follow.
     resolve: { mainFields: ['module', 'main'] },
     plugins: [licenceNotices()],

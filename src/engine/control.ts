@@ -90,10 +90,10 @@ export class Control {
 
   /** Works on a full disk too. The wish is stored first, so that a crash cannot bring the task back to life. */
   async stop({ id, status }: TaskRecord, key?: string): Promise<void> {
-    if (isSettled(status)) return;
+    if (isSettled(status)) return this.#core.guests.stop(id);
     const keyed: Change[] = key === undefined ? [] : [{ type: 'keyed', key }];
     this.#core.tasks.change(id, { type: 'noted', facts: { stopping: true, reason: 'Stopping' } }, ...keyed);
-    await this.#queue.cancel(id);
+    await Promise.all([this.#queue.cancel(id), this.#core.guests.stop(id)]);
   }
 
   continue(request: GoOn): Promise<Task> {

@@ -1,5 +1,6 @@
 import type { KeyedMutex } from '../system/keyed-mutex.ts';
 import type { StateFolder } from '../system/state-folder.ts';
+import type { Guests } from './guests.ts';
 import type { Log } from './log.ts';
 import type { Projects } from './projects/projects.ts';
 import type { Secrets } from './secrets.ts';
@@ -15,6 +16,7 @@ export interface Core {
   readonly secrets: Secrets;
   readonly accounts: Accounts;
   readonly ledger: Ledger;
+  readonly guests: Guests;
   /** By task id, so that requests for one task take effect one at a time. */
   readonly locks: KeyedMutex;
   readonly log: Log;

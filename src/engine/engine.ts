@@ -9,6 +9,7 @@ import { Control } from './control.ts';
 import type { Core } from './core.ts';
 import { measureDiskUse } from './disk-use.ts';
 import type { Examination, ExaminationOptions } from './doctor.ts';
+import { Guests } from './guests.ts';
 import { History } from './history/history.ts';
 import { Holds } from './holds.ts';
 import { Intake } from './intake.ts';
@@ -25,6 +26,7 @@ import { Shelves } from './shelves.ts';
 import { Indexing } from './tasks/indexing.ts';
 import { TaskBook } from './tasks/task-book.ts';
 import { Troubles } from './troubles.ts';
+import type { Consoles } from './try/consoles.ts';
 import { Upkeep } from './upkeep.ts';
 import { AccountDesk } from './routes/account-desk.ts';
 import { releaseWhenRoutesOpen } from './routes/account-holds.ts';
@@ -54,6 +56,7 @@ export interface Engine extends Core, LandingParts {
   readonly lifetime: Lifetime;
   examine(project: Project, options: ExaminationOptions): Promise<Examination>;
   ownCliCommand(id: string): Promise<OwnCliCommand>;
+  consoles(): Promise<Consoles>;
   diskUse(): Promise<DiskUse>;
   /** Suspends every task for the next engine to resume, and leaves no process. */
   close(): Promise<void>;
@@ -73,6 +76,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     secrets: new Secrets(access.token, () => accounts.store.tokens()),
     accounts,
     ledger: new Ledger(home),
+    guests: new Guests(),
     locks: new KeyedMutex(),
   };
   const { endStrays, endAll } = ownChildren(core);
@@ -98,6 +102,7 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   watchChains(core, isSafe);
   indexing.start();
 
+  let consoles: Promise<Consoles> | undefined;
   const engine: Engine = {
     ...core,
     ...landingParts(core, shelves, isSafe),
@@ -113,10 +118,11 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
     lifetime: new Lifetime(core, background),
     examine: async (project, options) => (await import('./doctor.ts')).examine(engine, project, options),
     ownCliCommand: async (id) => (await import('./own-cli.ts')).ownCliCommand(core, id),
+    consoles: () => (consoles ??= import('./try/consoles.ts').then((module) => new module.Consoles(core))),
     diskUse: () => measureDiskUse(core),
     async close() {
       upkeep.stop();
-      await Promise.all([queue.close(), indexing.stop(), core.locks.run(MOVE_LOCK, () => {})]);
+      await Promise.all([queue.close(), core.guests.stop(), indexing.stop(), core.locks.run(MOVE_LOCK, () => {})]);
       await endAll();
       tasks.retry();
     },

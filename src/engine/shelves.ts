@@ -72,10 +72,13 @@ export class Shelves {
 
   /** Frees the worktrees of a project's older finished tasks. Never rejects. */
   async applyRetention(projectId: string, signal: AbortSignal): Promise<void> {
-    const { tasks, locks, projects, log } = this.#core;
+    const { tasks, locks, projects, guests, log } = this.#core;
     const project = projects.list().find(({ id }) => id === projectId);
     const kept = project?.kit().settings.worktreeRetention ?? 0;
-    const due = (): string[] => (kept === 0 || signal.aborted ? [] : tasks.store.index.worktreesPast(projectId, kept));
+    const due = (): string[] =>
+      kept === 0 || signal.aborted
+        ? []
+        : tasks.store.index.worktreesPast(projectId, kept).filter((id) => guests.of(id).length === 0);
     for (const id of due()) {
       await locks
         .run(id, () => (due().includes(id) ? this.#stow(id, { dropBranch: false }) : undefined))
@@ -84,7 +87,8 @@ export class Shelves {
   }
 
   async #stow(id: string, options: { dropBranch: boolean }): Promise<void> {
-    const { tasks } = this.#core;
+    const { tasks, guests } = this.#core;
+    await guests.stop(id);
     const task = tasks.get(id);
     // With its repository gone, nothing can be snapshotted, so the folder is left as it is.
     if (task.worktree === null || task.worktreeState === 'none' || this.#isProjectGone(task)) return;

@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { hasCode } from '../domain/errors.ts';
 import { loadSkills } from './skills/catalog.ts';
-import { findTestCommand } from './test-command.ts';
+import { findTestCommand } from './project-commands.ts';
 import { refuseLinks } from './text/links.ts';
 import { loadWorkflows } from './workflows/catalog.ts';
 

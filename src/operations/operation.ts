@@ -11,6 +11,8 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   route: `${'GET' | 'POST' | 'PATCH' | 'PUT' | 'DELETE'} /${string}`;
   /** By default the user alone. */
   caller?: Caller;
+  /** By default all but GET. Keystrokes are not worth a line each. */
+  audited?: false;
   input: Input;
   output: Output;
   /** `callerLeft` gives a signal that is aborted when nobody waits for the answer any more. */

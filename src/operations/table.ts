@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { CONFIG_OPERATIONS } from './config.ts';
+import { CONSOLE_OPERATIONS } from './consoles.ts';
 import { LANDING_OPERATIONS } from './landing.ts';
 import { MACHINE_OPERATIONS } from './machine.ts';
 import { PROJECT_OPERATIONS } from './projects.ts';
@@ -30,6 +31,7 @@ export const OPERATIONS = {
   ...KIN_OPERATIONS,
   ...LANDING_OPERATIONS,
   ...REVIEW_OPERATIONS,
+  ...CONSOLE_OPERATIONS,
   ...SANDBOX_OPERATIONS,
 };
 

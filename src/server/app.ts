@@ -42,7 +42,9 @@ export function createApp(engine: Engine): Hono<Env> {
       const { via } = admit(context, operation);
       const input = await readInput(context, operation.input, context.req.param());
       const note = (outcome: string, task: unknown = input.id): void =>
-        method === 'GET' ? undefined : audit(engine, { operation: name, task, via, outcome });
+        method === 'GET' || operation.audited === false
+          ? undefined
+          : audit(engine, { operation: name, task, via, outcome });
       try {
         const output = await operation.run(engine, input, () => callerLeft(context));
         note('ok', name.startsWith('tasks.') && output instanceof Object ? Reflect.get(output, 'id') : undefined);

@@ -16,6 +16,7 @@ const SECURITY_HEADERS = {
     "font-src 'self'",
     "connect-src 'self'",
     "worker-src 'self'",
+    'frame-src http://localhost:*',
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",

@@ -1,11 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import type { Environment } from './child.ts';
 import { createProxy, type ProxyRules } from './host-proxy.ts';
 import { isLoopback, parseAddress } from './hosts.ts';
+import { ownProgram } from './own-program.ts';
 import { rulesFor, type PathRule } from './sandbox-policy.ts';
 import { splice } from './splice.ts';
 
@@ -13,9 +14,6 @@ import { splice } from './splice.ts';
 const MAX_CONNECTIONS = 256;
 /** Above the tasks' own ports and below those that macOS hands out, where the loopback is shared. */
 const PROXY_PORTS = [33_000, 49_000] as const;
-
-/** The bundle has it beside every chunk; from source, it is beside this file. */
-const BRIDGES = ['bridge.cjs', 'bridge-main.ts'].map((name) => join(import.meta.dirname, name));
 
 /** The substitution ends when the bridge closes its output. The task's variables are not meant for this Node. */
 const START_BRIDGE = `: "$(/usr/bin/env -u NODE_OPTIONS -u NODE_EXTRA_CA_CERTS "$1" "$2" "$3" $4 </dev/null 2>/dev/null &)"
@@ -77,7 +75,7 @@ export function openGateway(rules: ProxyRules): Gateway {
     { path: join(folder, 'inward') },
   );
 
-  const bridge = BRIDGES.find((path) => existsSync(path)) ?? '';
+  const bridge = ownProgram('bridge');
   const ports = [proxyPort, ...local.keys()];
   const proxy = `http://127.0.0.1:${proxyPort}`;
   const variables = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ALL_PROXY: proxy, NO_PROXY: OWN_LOOPBACK };

@@ -1,9 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-
-/** The bundle has it beside every chunk; from source, it is beside this file. */
-const PROGRAMS = ['reaper.cjs', 'reaper-main.ts'].map((name) => join(import.meta.dirname, name));
+import { ownProgram } from './own-program.ts';
 
 /**
  * Returns a function that makes sure that a reaper is watching. When this process ends, however it does, the reaper
@@ -14,7 +10,7 @@ export function createReaper(prefix: string): () => void {
   return () => {
     if (watching) return;
     watching = true;
-    const program = PROGRAMS.find((path) => existsSync(path)) ?? '';
+    const program = ownProgram('reaper');
     const reaper = spawn('/bin/sh', ['-c', 'read -r _; exec "$@"', 'skein-reaper', process.execPath, program, prefix], {
       cwd: '/',
       env: {},

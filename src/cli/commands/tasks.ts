@@ -12,6 +12,7 @@ import { defineAnswer } from './task-answer.ts';
 import { defineDiff } from './task-diff.ts';
 import { defineLog, defineWait } from './task-log.ts';
 import { defineOpen } from './task-open.ts';
+import { defineTry } from './task-try.ts';
 
 export function define(program: Command, invocation: Invocation): void {
   const tasks = new Deriver(program.command('tasks').description('List, follow, steer and undo tasks'), invocation);
@@ -32,6 +33,7 @@ export function define(program: Command, invocation: Invocation): void {
     tasks.routine(verb, `tasks.${verb}`, { positional: ['id'], print });
   }
   defineOpen(tasks, invocation);
+  defineTry(tasks, invocation);
   tasks.routine('after', 'tasks.after', { positional: ['id', 'parent'], print });
   tasks.routine('chain', 'tasks.chain', {
     positional: ['id'],

@@ -41,7 +41,7 @@ async function assignPorts(context: RunContext): Promise<void> {
   }
 }
 
-function canListenOn(port: number): Promise<boolean> {
+export function canListenOn(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const server = createServer().once('error', () => resolve(false));
     server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));

@@ -28,6 +28,8 @@ export interface TurnWatch {
 /** One stretch of a task's life in this engine, from getting a slot until it settles or is suspended. */
 export class Run {
   readonly id: string;
+  /** Differs from the id for a run that may overlap with the task's own. */
+  readonly tempName: string;
   readonly children = new Set<LaunchedChild>();
   readonly #tasks: TaskBook;
   readonly #abort = new AbortController();
@@ -38,8 +40,9 @@ export class Run {
   turn: TurnWatch | null = null;
   autosave: (() => Promise<unknown>) | null = null;
 
-  constructor(id: string, tasks: TaskBook) {
+  constructor(id: string, tasks: TaskBook, tempName: string = id) {
     this.id = id;
+    this.tempName = tempName;
     this.#tasks = tasks;
   }
 

@@ -38,7 +38,7 @@ export class TaskLauncher {
   constructor(parts: LauncherParts) {
     this.#parts = parts;
     this.scratchFolder = parts.scratchFolder;
-    this.tempFolder = join(parts.scratchFolder, '.tmp', parts.run.id);
+    this.tempFolder = join(parts.scratchFolder, '.tmp', parts.run.tempName);
     this.pinnedFolder = `${this.tempFolder}-pinned`;
     this.sandbox = new StepSandbox({ ...parts, tempFolder: this.tempFolder, pinnedFolder: this.pinnedFolder });
   }

@@ -207,6 +207,13 @@ const TABLE = {
     scope: 'project',
     help: 'Runs in a worktree before it is removed.',
   }),
+  dev: setting({
+    type: is.optional(is.text('a shell command')),
+    default: null,
+    defaultInWords: 'the `dev` or `start` script of `package.json`',
+    scope: 'project',
+    help: "Serves a task's files on `$PORT`, for its preview.",
+  }),
   turnTimeout: setting({
     type: is.duration,
     default: null,

@@ -16,7 +16,7 @@ const KEYS: Record<string, [keys: string, action: string][]> = {
     ['?', 'This sheet'],
   ],
   'In a task': [
-    ['t d', 'Thread, diff'],
+    ['t d y', 'Thread, diff, try'],
     ['m', 'Write a message'],
     ['1–9', 'Pick an answer'],
     ['Alt+Y Alt+N', 'Allow, deny'],

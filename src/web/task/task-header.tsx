@@ -62,6 +62,11 @@ export function TaskHeader({ task, tab, onCheckpoints }: TaskHeaderProps): React
         <TabLink href={`/tasks/${id}/diff`} shortcut="d" current={tab === 'diff'}>
           Diff {task.changes?.files ? <LineCounts {...task.changes} /> : null}
         </TabLink>
+        {shelf === 'active' && (
+          <TabLink href={`/tasks/${id}/try`} shortcut="y" current={tab === 'try'}>
+            Try
+          </TabLink>
+        )}
         {task.variant && (
           <TabLink href={`/tasks/${id}/variants`} current={tab === 'variants'}>
             Variants

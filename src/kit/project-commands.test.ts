@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { folderWith, type Files } from '../../test/support/folder-with.ts';
-import { findTestCommand } from './test-command.ts';
+import { findDevCommand, findTestCommand } from './project-commands.ts';
 
 const manifest = (script: string, rest = {}) => ({
   'package.json': JSON.stringify({ scripts: { test: script }, ...rest }),
@@ -21,4 +21,18 @@ test.each<[string | null, Files]>([
   [null, { 'pyproject.toml': '[project]' }],
 ])('finds %s', (command, files) => {
   expect(findTestCommand(folderWith(files))).toBe(command);
+});
+
+const scripts = (all: Record<string, string>) => ({ 'package.json': JSON.stringify({ scripts: all }) });
+
+test.each<[string | null, Files]>([
+  ['npm run dev', scripts({ dev: 'next dev', start: 'next start' })],
+  ['npm run start', scripts({ start: 'node server.js' })],
+  ['npm run dev -- --port "$PORT"', scripts({ dev: 'tsc && vite --open' })],
+  ['pnpm run dev --port "$PORT"', { ...scripts({ dev: 'astro dev' }), 'pnpm-lock.yaml': '' }],
+  ['npm run dev', scripts({ dev: 'vite build && node server.js' })],
+  [null, scripts({ dev: ' ', test: 'vitest' })],
+  [null, { 'package.json': '{' }],
+])('finds the dev command %s', (command, files) => {
+  expect(findDevCommand(folderWith(files))).toBe(command);
 });

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { readUserText } from './text/user-file.ts';
 
 const Manifest = z.object({
-  scripts: z.object({ test: z.string().trim().min(1) }),
+  scripts: z.record(z.string(), z.unknown()),
   packageManager: z.string().optional(),
 });
 
@@ -14,6 +14,10 @@ interface Probe {
   /** Empty for a file that is missing or cannot be read. */
   text: (name: string) => string;
 }
+
+/** These ignore the variable. A flag reaches only the last command of a script. */
+const TAKES_PORT_AS_FLAG =
+  /(?:^|&&|;)\s*(?:vite(?: dev| serve)?|astro dev|ng serve|webpack serve|webpack-dev-server)(?:\s[^&|;]*)?$/;
 
 /** In order. A project's own entry point comes before the default of its language. */
 const FINDERS: ((project: Probe) => string | false)[] = [
@@ -38,16 +42,30 @@ const FINDERS: ((project: Probe) => string | false)[] = [
 
 /** The command that runs the project's tests, judged from the files at its root. Nothing is run to find out. */
 export function findTestCommand(root: string): string | null {
-  const project: Probe = {
-    has: (...names) => names.some((name) => existsSync(join(root, name))),
-    hasMatch: (pattern) => readdirSync(root).some((name) => pattern.test(name)),
-    text: (name) => attempt(() => readUserText(join(root, name))) ?? '',
-  };
+  const project = probe(root);
   return (
     FINDERS.values()
       .map((find) => find(project))
       .find(Boolean) || null
   );
+}
+
+/** The command that serves the project on `$PORT`. */
+export function findDevCommand(root: string): string | null {
+  const { manager, script } = readPackage(probe(root));
+  const name = ['dev', 'start'].find(script);
+  if (name === undefined) return null;
+  if (!TAKES_PORT_AS_FLAG.test(script(name))) return `${manager} run ${name}`;
+  // Only npm takes what follows the name for its own.
+  return `${manager} run ${name}${manager === 'npm' ? ' --' : ''} --port "$PORT"`;
+}
+
+function probe(root: string): Probe {
+  return {
+    has: (...names) => names.some((name) => existsSync(join(root, name))),
+    hasMatch: (pattern) => readdirSync(root).some((name) => pattern.test(name)),
+    text: (name) => attempt(() => readUserText(join(root, name))) ?? '',
+  };
 }
 
 /** A file that cannot be read is no evidence of anything. */
@@ -59,15 +77,20 @@ function attempt<Value>(read: () => Value): Value | null {
   }
 }
 
-function packageScript(project: Probe): string | false {
+function readPackage(project: Probe): { manager: string; script: (name: string) => string } {
   const manifest = attempt(() => Manifest.parse(JSON.parse(project.text('package.json'))));
-  if (!manifest || manifest.scripts.test.includes('no test specified')) return false;
   const manager =
-    /^(npm|pnpm|yarn|bun)@/.exec(manifest.packageManager ?? '')?.[1] ??
+    /^(npm|pnpm|yarn|bun)@/.exec(manifest?.packageManager ?? '')?.[1] ??
     ((project.has('pnpm-lock.yaml') && 'pnpm') ||
       (project.has('yarn.lock') && 'yarn') ||
       (project.has('bun.lock', 'bun.lockb') && 'bun') ||
       'npm');
+  return { manager, script: (name) => z.string().trim().catch('').parse(manifest?.scripts[name]) };
+}
+
+function packageScript(project: Probe): string | false {
+  const { manager, script } = readPackage(project);
+  if (script('test') === '' || script('test').includes('no test specified')) return false;
   // `bun test` is Bun's own runner, and not the project's script.
   return manager === 'bun' ? 'bun run test' : `${manager} test`;
 }

@@ -1,0 +1,81 @@
+import { FitAddon } from '@xterm/addon-fit';
+import { Terminal } from '@xterm/xterm';
+import styles from '@xterm/xterm/css/xterm.css?inline';
+import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react';
+import { ConsoleKeyboard, readConsole } from '../../client/console-link.ts';
+import type { TaskConsole } from '../../domain/console.ts';
+import { messageOf } from '../../domain/errors.ts';
+import { api } from '../data/api.ts';
+import { toast } from '../ui/toasts.ts';
+
+const SCROLLBACK_LINES = 5000;
+
+interface TerminalViewProps {
+  id: string;
+  label: string;
+  takesFocus: boolean;
+  /** Its state has changed, or it can be read no further. */
+  onChange: () => void;
+}
+
+export function TerminalView({ id, label, takesFocus, onChange }: TerminalViewProps): ReactNode {
+  const holder = useRef<HTMLDivElement>(null);
+  const tell = useEffectEvent(onChange);
+  useEffect(() => {
+    if (!holder.current) return undefined;
+    const gone = new AbortController();
+    const terminal = openTerminal(holder.current, gone.signal);
+    terminal.textarea?.setAttribute('aria-label', label);
+    if (takesFocus) terminal.focus();
+    connect(terminal, id, tell, gone.signal).catch(() => gone.signal.aborted || tell());
+    return () => {
+      gone.abort();
+      terminal.dispose();
+    };
+  }, [id, label, takesFocus]);
+  return (
+    <section className="try-terminal" aria-label={label}>
+      <style href="xterm" precedence="feature">
+        {styles}
+      </style>
+      <div ref={holder} />
+    </section>
+  );
+}
+
+function openTerminal(holder: HTMLElement, gone: AbortSignal): Terminal {
+  const { fontFamily, color, backgroundColor: background } = getComputedStyle(holder);
+  const terminal = new Terminal({
+    fontFamily,
+    fontSize: 12,
+    scrollback: SCROLLBACK_LINES,
+    theme: { foreground: color, cursor: color, background },
+    // A link that a program draws could show one address and lead to another.
+    linkHandler: { activate() {} },
+  });
+  const fit = new FitAddon();
+  terminal.loadAddon(fit);
+  terminal.open(holder);
+  fit.fit();
+  const watcher = new ResizeObserver(() => fit.fit());
+  watcher.observe(holder);
+  gone.addEventListener('abort', () => watcher.disconnect());
+  return terminal;
+}
+
+async function connect(terminal: Terminal, id: string, onChange: () => void, gone: AbortSignal): Promise<void> {
+  const keyboard = new ConsoleKeyboard(api, id, (error) => toast({ text: messageOf(error), failed: true }));
+  keyboard.resize({ columns: terminal.cols, rows: terminal.rows });
+  terminal.onResize(({ cols, rows }) => keyboard.resize({ columns: cols, rows }));
+  // The terminal answers the queries in old output too, and those answers would arrive as typing.
+  let isReplaying = false;
+  terminal.onData((keys) => isReplaying || keyboard.type(keys));
+  let state: TaskConsole['state'] | undefined;
+  for await (const { console: now, text } of readConsole(api, id, gone)) {
+    isReplaying = state === undefined && text !== '';
+    await new Promise<void>((drawn) => terminal.write(text, drawn));
+    isReplaying = false;
+    if (now.state !== state) onChange();
+    state = now.state;
+  }
+}
