@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Shell } from '../domain/task-requests.ts';
 import type { Engine } from '../engine/engine.ts';
+import type { Caller } from '../engine/generate/runtime.ts';
 import { operation } from './operation.ts';
 
 const InShell = z.strictObject({ environment: Shell.optional() });
@@ -11,13 +12,13 @@ const Status = z.object({
   problem: z.string().nullable().describe('Why it cannot be asked'),
 });
 
-async function load(engine: Engine, environment: Record<string, string> | undefined) {
-  const [{ callerOf }, judge, keys] = await Promise.all([
-    import('../engine/generate/application.ts'),
-    import('../engine/unattended/judge.ts'),
-    import('../engine/unattended/system-one.ts'),
-  ]);
-  return { caller: callerOf(engine, environment), judge, keys };
+async function callerOf(engine: Engine, { environment }: z.infer<typeof InShell>): Promise<Caller> {
+  return (await import('../engine/generate/application.ts')).callerOf(engine, environment);
+}
+
+async function status(engine: Engine, shell: z.infer<typeof InShell>): Promise<z.infer<typeof Status>> {
+  const { judgeStatus } = await import('../engine/unattended/judge.ts');
+  return judgeStatus(engine, await callerOf(engine, shell));
 }
 
 export const JUDGE_OPERATIONS = {
@@ -26,10 +27,7 @@ export const JUDGE_OPERATIONS = {
     route: 'GET /judge',
     input: InShell,
     output: Status,
-    async run(engine, { environment }) {
-      const { caller, judge } = await load(engine, environment);
-      return judge.judgeStatus(engine, caller);
-    },
+    run: status,
   }),
   'judge.token': operation({
     summary: 'Store the key for the endpoint in judgeUrl',
@@ -41,10 +39,10 @@ export const JUDGE_OPERATIONS = {
         .regex(/^[!-~]{1,4096}$/, 'must be one word of at most 4,096 ASCII characters'),
     }),
     output: Status,
-    async run(engine, { environment, key }) {
-      const { caller, judge, keys } = await load(engine, environment);
-      keys.storeKey(engine.home, caller.settings, key);
-      return judge.judgeStatus(engine, caller);
+    async run(engine, { key, ...shell }) {
+      const { storeKey } = await import('../engine/unattended/system-one.ts');
+      storeKey(engine.home, (await callerOf(engine, shell)).settings, key);
+      return status(engine, shell);
     },
   }),
   'judge.logout': operation({
@@ -52,10 +50,10 @@ export const JUDGE_OPERATIONS = {
     route: 'DELETE /judge/key',
     input: InShell,
     output: Status,
-    async run(engine, { environment }) {
-      const { caller, judge, keys } = await load(engine, environment);
-      keys.forgetKey(engine.home);
-      return judge.judgeStatus(engine, caller);
+    async run(engine, shell) {
+      const { forgetKey } = await import('../engine/unattended/system-one.ts');
+      forgetKey(engine.home);
+      return status(engine, shell);
     },
   }),
   'judge.test': operation({
@@ -63,9 +61,9 @@ export const JUDGE_OPERATIONS = {
     route: 'POST /judge/test',
     input: InShell,
     output: z.object({ probability: z.number().describe('That 4 is even') }),
-    async run(engine, { environment }, callerLeft) {
-      const { caller, judge } = await load(engine, environment);
-      return judge.testJudge(engine, { ...caller, signal: callerLeft() });
+    async run(engine, shell, callerLeft) {
+      const { testJudge } = await import('../engine/unattended/judge.ts');
+      return testJudge(engine, { ...(await callerOf(engine, shell)), signal: callerLeft() });
     },
   }),
 };

@@ -4,6 +4,9 @@ import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { scratchAgents } from '../agents/scratch-agents.ts';
+import { claude } from '../agents/setups/claude.ts';
+import { codex } from '../agents/setups/codex.ts';
+import { pi } from '../agents/setups/pi.ts';
 import { script, type Step } from '../model/script.ts';
 import { startModel } from '../model/server.ts';
 import type { Files } from '../support/scratch-repository.ts';
@@ -12,12 +15,13 @@ import { SKEIN_BIN, ScratchSkein } from '../support/scratch-skein.ts';
 /** How each wire format says that a reply ended at the output limit. */
 const CUT_OFF: Array<[RegExp, string]> = [
   [/"stop_reason":"end_turn"/g, '"stop_reason":"max_tokens"'],
+  [/"finish_reason":"stop"/g, '"finish_reason":"length"'],
   [/response\.completed/g, 'response.incomplete'],
   [/"status":"completed"/g, '"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"}'],
 ];
 
-export async function listen(answer: Parameters<typeof createServer>[1]): Promise<string> {
-  const server = createServer(answer);
+export async function listen(answer: (incoming, outgoing) => Promise<void>): Promise<string> {
+  const server = createServer((incoming, outgoing) => void answer(incoming, outgoing).catch(() => outgoing.destroy()));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
@@ -41,15 +45,15 @@ export async function withModel(files?: Files, environment: Record<string, strin
     else for await (const chunk of reply.body) outgoing.write(chunk);
     outgoing.end();
   }
-  const url = await listen((incoming, outgoing) => void pass(incoming, outgoing).catch(() => outgoing.destroy()));
+  const url = await listen(pass);
   const skein = new ScratchSkein({ files });
   delete skein.environment.SKEIN_CLAUDE_BIN;
   const proxy = { HTTPS_PROXY: model.url, HTTP_PROXY: model.url, NO_PROXY: '127.0.0.1' };
-  Object.assign(skein.environment, scratchAgents(skein.userHome, url), proxy, environment);
+  Object.assign(skein.environment, scratchAgents(skein.userHome, url, [claude, codex, pi]), proxy, environment);
   await skein.serve();
   const calls = (phrase = '') =>
     model.requests.filter(
-      ({ path, body }) => /(messages|responses)$/.test(path) && JSON.stringify(body).includes(phrase),
+      ({ path, body }) => /(messages|responses|completions)$/.test(path) && JSON.stringify(body).includes(phrase),
     );
   return Object.assign(rig, { skein, model, replies, calls });
 }

@@ -33,11 +33,16 @@ test('a turn that ends at the output limit goes on in its session', async () => 
   rig.cutOff = (body) => !body.includes(GO_ON);
   rig.replies.set(GO_ON, { text: 'The rest.' });
   const finish = (backend: string) => rig.skein.finish(script({ text: 'The start' }), { backend });
-  for (const task of await Promise.all(['claude', 'codex', 'native'].map(finish))) {
+  for (const task of await Promise.all(['claude', 'codex', 'pi', 'native'].map(finish))) {
     expect([task.backend, task.status, task.error]).toEqual([task.backend, 'done', null]);
     expect(rig.skein.said(task.id)).toMatch(/The start.*The rest/s);
   }
-  expect(rig.calls(GO_ON).map(({ body }) => JSON.stringify(body).includes('The start'))).toEqual([true, true, true]);
+  expect(rig.calls(GO_ON).map(({ body }) => JSON.stringify(body).includes('The start'))).toEqual([
+    true,
+    true,
+    true,
+    true,
+  ]);
 });
 
 test('auto-continue stops at its bound, at a repeat, at a chosen step limit and when it is off', async () => {

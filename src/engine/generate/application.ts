@@ -15,6 +15,7 @@ import type { Route } from '../../domain/route.ts';
 import { resolveSettings } from '../../kit/settings/resolve.ts';
 import type { Environment } from '../../system/child.ts';
 import { ownEnvironment } from '../../system/environment.ts';
+import { unlessAborted } from '../../system/unless-aborted.ts';
 import type { Engine } from '../engine.ts';
 import { idOf } from '../routes/accounts.ts';
 import { infer, obstacleTo } from './infer.ts';
@@ -43,8 +44,9 @@ export async function generate(
 ): Promise<GenerateResponse> {
   const requestId = randomUUID();
   const began = Date.now();
+  const late = AbortSignal.timeout(request.timeoutMs);
   try {
-    const { account, route, setUp } = await resolveTarget(engine, request, caller);
+    const { account, route, setUp } = await unlessAborted(resolveTarget(engine, request, caller), late);
     if (!qualifiedModels(engine.home, account, setUp).some(({ key }) => key === request.model)) {
       const fix = `skein generate --qualify --account ${idOf(account)} --model ${request.model}`;
       throw new Refusal('unavailable', `This program, login and model have not qualified. Run: ${fix}`);
@@ -64,7 +66,9 @@ export async function generate(
     };
   } catch (error) {
     const { code, message } =
-      error instanceof Refusal ? error : new Refusal('unavailable', 'The backend could not be started.');
+      error instanceof Refusal
+        ? error
+        : new Refusal(late.aborted ? 'deadline' : 'unavailable', 'The backend did not start.');
     return { version: 1, status: 'failed', code, requestId, why: message };
   }
 }

@@ -28,7 +28,7 @@ export async function askJudge(core: Core, asker: Asker, inquiry: Inquiry): Prom
   } catch (error) {
     // A parser's message quotes what the judge sent.
     if (error instanceof z.ZodError || error instanceof SyntaxError)
-      throw new Error('Its answer did not fit the questions.');
+      throw new Error('Its answer did not fit the questions.', { cause: error });
     throw error;
   }
 }
