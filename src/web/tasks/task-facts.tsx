@@ -52,6 +52,11 @@ export function Marks({ task }: { task: TaskSummary }): ReactNode {
         </Badge>
       )}
       <ConflictBadge id={task.id} />
+      {task.sandbox !== 'workspace' && task.sandbox !== 'none' && (
+        <Badge tone="quiet" hint="Its sandbox profile">
+          {task.sandbox}
+        </Badge>
+      )}
       {task.unconfined && (
         <Badge tone="warn" hint="Some of its commands ran without a sandbox">
           Unconfined
