@@ -113,7 +113,7 @@ export const TaskRecord = z.object({
   port: z.int().nullable().describe('The first of its own ports'),
   usage: Usage,
   estimatedUsd: z.number().default(0).describe('At list prices, the tokens that no backend has put a cost on'),
-  unmetered: z.boolean().default(false).describe('Whether a backend that reports no usage did some of its work'),
+  unmetered: z.boolean().default(false).describe('Whether any of its turns went without a report of usage'),
   budget: z
     .object({ amount: z.number(), unit: z.enum(['usd', 'tokens']) })
     .nullable()

@@ -7,7 +7,7 @@ export const GROUPINGS = ['day', 'project', 'model', 'account'] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 export interface Total extends Spent {
-  /** Whether a backend that reports nothing did some of the work, so that the figures are a floor. */
+  /** Whether some use was not reported, so that the figures are a floor. */
   incomplete: boolean;
 }
 

@@ -142,7 +142,7 @@ export class BackendCatalog {
   }
 }
 
-function isSetUp({ builtIn }: Backend, settings: Settings, { variables }: Shell): boolean {
+export function isSetUp({ builtIn }: Backend, settings: Settings, { variables }: Shell): boolean {
   return builtIn?.isSetUp({ ...variables, ...builtIn.variablesFrom(settings) }) ?? false;
 }
 

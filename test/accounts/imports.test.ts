@@ -106,13 +106,14 @@ const tokenSet = (number, exp) => ({
 /** Each refresh token works once. */
 async function startTokenServer() {
   const issuer = { url: '', newest: 0, reused: 0 };
-  const server = createServer(async (request, response) => {
+  const server = createServer((request, response) => void answer(request, response));
+  async function answer(request, response) {
     const { refresh_token } = await json(request);
     const isNewest = refresh_token === `refresh-${issuer.newest}`;
     if (!isNewest) issuer.reused++;
     const body = isNewest ? tokenSet(++issuer.newest, 4e9) : { error: { code: 'refresh_token_reused' } };
     response.writeHead(isNewest ? 200 : 401, { 'content-type': 'application/json' }).end(JSON.stringify(body));
-  });
+  }
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   return Object.assign(issuer, { url: `http://127.0.0.1:${server.address().port}/token` });

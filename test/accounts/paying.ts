@@ -22,10 +22,10 @@ function limitReply(path: string, resetsAt: number) {
   }
   if (!path.includes('/messages')) {
     const error = {
-      code: 'insufficient_quota',
-      type: 'insufficient_quota',
+      code: 429,
+      type: 'rate_limit_exceeded',
       status: 'RESOURCE_EXHAUSTED',
-      message: 'You have exhausted your daily quota',
+      message: 'You have exhausted your daily quota. It will reset tomorrow.',
     };
     return { headers: { 'retry-after': '3600', 'x-should-retry': 'false' }, body: { error } };
   }

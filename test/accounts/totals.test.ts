@@ -55,11 +55,15 @@ describe.skipIf(!bubblewrap)('token totals equal what was billed', () => {
     await skein.client.call('tasks.send', { id, text: script({ shell: 'echo LIMIT$((6*7))' }, { text: 'Done.' }) });
     const task = await skein.settled(id);
 
-    expect(task).toMatchObject({ error: null, steps: [{ account: 'b' }], usage: billedTo(calls) });
+    // Where a turn that is cut short goes uncounted, its one call is unknown, and must be marked so.
+    const unmetered = setup.countsTokensAtTurnEnd === true;
+    const cutShort = calls.findLast(({ payer, served }) => served && payer === FIRST_PAYER);
+    const counted = calls.filter((call) => !unmetered || call !== cutShort);
+    expect(task).toMatchObject({ error: null, steps: [{ account: 'b' }], usage: billedTo(counted), unmetered });
     const { rows } = await skein.client.call('usage.report', {});
-    expect(sumOf(rows.filter(({ account }) => account.endsWith('/default')))).toEqual(billedTo(calls, FIRST_PAYER));
+    expect(sumOf(rows.filter(({ account }) => account.endsWith('/default')))).toEqual(billedTo(counted, FIRST_PAYER));
     expect(sumOf(rows.filter(({ account }) => account.endsWith('/b')))).toEqual(billedTo(calls, 'b'));
-    expect(rows.filter(({ model }) => model === null)).toEqual([]);
+    expect(rows.filter(({ model, inputTokens }) => model === null && inputTokens !== null)).toEqual([]);
     const { body } = calls.find(({ payer }) => payer === 'b');
     expect([body.includes('heron is grey'), body.includes('Another session began')]).toEqual([true, !hasTwin]);
   });

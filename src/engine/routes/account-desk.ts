@@ -8,7 +8,7 @@ import { afterSuccess, blockedUntil, isStaleReading, UNKNOWN_QUOTA, withReadings
 import { OWN_LOGIN } from '../../domain/route.ts';
 import type { Environment } from '../../system/child.ts';
 import { isWithin, resolveLinks } from '../../system/paths.ts';
-import { findExecutable, notInstalled, type BackendCatalog } from '../backend-catalog.ts';
+import { findExecutable, isSetUp, notInstalled, type BackendCatalog } from '../backend-catalog.ts';
 import type { Core } from '../core.ts';
 import { requirePinned } from '../pinned-executables.ts';
 import type { Project } from '../projects/project.ts';
@@ -34,12 +34,12 @@ export class AccountDesk {
     this.#backends = backends;
   }
 
-  /** A backend's own login is left out while its CLI is not installed. */
+  /** A backend's own login is left out while the backend is not installed or set up. */
   list(project: Project): Account[] {
     const { settings } = project.kit();
     const isThere = ({ backend, label }: AccountRecord): boolean =>
       label !== OWN_LOGIN ||
-      findBackend(backend).cli === null ||
+      isSetUp(findBackend(backend), settings, project.shell) ||
       findExecutable(findBackend(backend), settings, project.shell.variables) !== null;
     return this.#core.accounts
       .list()

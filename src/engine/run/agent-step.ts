@@ -58,6 +58,7 @@ export async function runAgentStep(
       }
       await announce('turn_start', 'running');
       const { end, slept } = await takeTurn(context, backend, step, open.session);
+      open.meter.endTurn();
       await announce('turn_end', end.outcome);
       run.signal.throwIfAborted();
       const continued = await autoContinue.after(end);

@@ -20,6 +20,7 @@ import type { Meter } from '../spend/meter.ts';
 
 export interface StepSession {
   session: Session;
+  meter: Meter;
   /** Whether the agent has said, since the last call, that it is still monitoring something. */
   takeMonitoring(): boolean;
   /** Stores the session's id, if the agent's first output has not done so. */
@@ -53,6 +54,7 @@ export async function openSession(
   const task = context.task();
   const lentFolder = join(launcher.pinnedFolder, '.lent');
   const readable = [lentFolder, ...(pinnedHooks ? [pinnedHooks.folder] : []), ...(skill ? [dirname(skill.file)] : [])];
+  const meter = new Meter(context, route);
   const session = driver.open({
     cwd: launcher.sandbox.folder,
     environment: { ...launcher.variablesFor(backend, accountShell), TMPDIR: launcher.tempFolder },
@@ -91,14 +93,14 @@ export async function openSession(
       });
     },
     ...overrides,
-    host: metered(context, overrides?.host ?? host, account, new Meter(context, route)),
+    host: metered(context, overrides?.host ?? host, account, meter),
   });
   function takeMonitoring(): boolean {
     const said = monitoring;
     monitoring = false;
     return said;
   }
-  return { session, takeMonitoring, keepId };
+  return { session, meter, takeMonitoring, keepId };
 }
 
 /** The step's own route. A delegate on another backend gets that backend's default account. */

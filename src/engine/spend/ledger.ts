@@ -21,7 +21,7 @@ const Entry = z.object({
   usage: Usage,
   /** Skein's estimate for tokens that the backend did not price. Negative when the backend's own figure replaces it. */
   estimatedUsd: z.number(),
-  /** Marks a session on a backend that reports no use. Its figures are zero, and mean unknown. */
+  /** Marks a turn whose use was not reported. Its figures are zero, and mean unknown. */
   unmetered: z.literal(true).optional(),
 });
 export type LedgerEntry = z.infer<typeof Entry>;

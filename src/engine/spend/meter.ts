@@ -13,19 +13,19 @@ export class Meter {
   /** Some backends count tokens at each call and price them only when the turn ends. */
   #unpricedUsd = 0;
   #isOver = false;
-  /** Until it has been noted that this session's use is unknown. */
-  #isUnmetered: boolean;
+  /** What the current turn has shown so far. */
+  #turn = { worked: false, isAccountedFor: false };
 
   constructor(context: RunContext, route: Route) {
     this.#context = context;
     this.#route = route;
-    const { can, ownWorkflow } = findBackend(route.backend);
-    // A backend with a workflow of its own calls no model.
-    this.#isUnmetered = !can.tokens && !ownWorkflow;
   }
 
   see(event: AgentEvent): void {
-    if (this.#isUnmetered && (event.type === 'text' || event.type === 'tool')) this.#noteUnknownUse();
+    if (!this.#turn.worked && (event.type === 'text' || event.type === 'thinking' || event.type === 'tool')) {
+      this.#turn.worked = true;
+      if (!findBackend(this.#route.backend).can.tokens) this.#noteUnknownUse();
+    }
     if (event.type === 'usage') this.#count(event);
     // Only a sign of further work stops it, so that a turn whose last call crossed the line still ends well.
     else if (
@@ -35,8 +35,15 @@ export class Meter {
       this.#stop();
   }
 
+  /** Some backends count only when a turn ends well, and some providers never do. */
+  endTurn(): void {
+    if (this.#turn.worked) this.#noteUnknownUse();
+    this.#turn = { worked: false, isAccountedFor: false };
+  }
+
   #count({ usage, model = this.#route.model ?? undefined }: EventOf<'usage'>): void {
     const context = this.#context;
+    this.#turn.isAccountedFor = true;
     const { id: task, project, usage: before, estimatedUsd: estimatedBefore } = context.task();
     const estimatedUsd = usage.costUsd === null ? estimateUsd(usage, model ?? null) : -this.#unpricedUsd;
     this.#unpricedUsd += estimatedUsd;
@@ -51,7 +58,10 @@ export class Meter {
   }
 
   #noteUnknownUse(): void {
-    this.#isUnmetered = false;
+    const { label, ownWorkflow } = findBackend(this.#route.backend);
+    // A backend with a workflow of its own calls no model.
+    if (this.#turn.isAccountedFor || ownWorkflow) return;
+    this.#turn.isAccountedFor = true;
     const context = this.#context;
     const { id: task, project, budget, unmetered } = context.task();
     const { backend, account, model } = this.#route;
@@ -68,10 +78,7 @@ export class Meter {
     if (unmetered) return;
     context.change({ type: 'noted', facts: { unmetered: true } });
     if (budget ?? context.settings.projectBudget ?? context.settings.dailyBudget) {
-      context.notice(
-        'warning',
-        `${findBackend(backend).label} does not report what it uses, so no budget can count it.`,
-      );
+      context.notice('warning', `${label} reports no usage for this turn, so no budget can count it.`);
     }
   }
 

@@ -37,9 +37,9 @@ test.each([
   expect([routing, [...new Set(errors.map((error) => /^\[(.+?)\]/.exec(error)[1]))]]).toEqual([null, [code]]);
 });
 
-test('any value in any place gives a routing or errors, and never an exception', () => {
+test('any value in any place gives a routing or errors, and never an exception', async () => {
   const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constantFrom('constructor', 'fix', 'claude/opus', ['fix']));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.nat(), { minLength: 1, maxLength: 4 }), value, (path, replacement) => {
       const { routing, errors } = changed((file) => {
         let [holder, key] = [{ file }, 'file'];

@@ -18,7 +18,7 @@ export function RouteOptions({ setup, unfolded }: { setup: Setup; unfolded: bool
           <input
             aria-label="Budget"
             placeholder="Budget"
-            size={Math.max(6, String(budget ?? '').length)}
+            style={{ width: `${Math.max(6, String(budget ?? '').length + 1)}ch` }}
             value={budget ?? ''}
             onChange={({ target }) => setup.choose({ budget: target.value.trim() ? target.value : undefined })}
           />

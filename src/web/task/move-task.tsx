@@ -18,7 +18,7 @@ export function MoveTask({ task: { id, project, reason } }: { task: TaskSummary 
         label="Move to"
         icon={UserRound}
         value={picked}
-        choices={[{ value: '', label: 'Move to another account…', disabled: true }, ...accountChoices(data)]}
+        choices={[{ value: '', label: 'Move to another account…' }, ...accountChoices(data)]}
         onPick={pick}
       />
       <Button
