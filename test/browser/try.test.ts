@@ -17,13 +17,12 @@ inChromium('trying a task', () => {
 
     await button(page, 'Open a terminal').click();
     const terminal = page.getByRole('region', { name: 'Terminal' });
-    await terminal.getByText(/[$#]/).first().waitFor();
+    await terminal.locator('.xterm-rows').getByText(/[$#]/).first().waitFor();
     await page.keyboard.type('echo "<h1>By hand</h1>" > page.html; echo $((6 * 7))th\n');
     await terminal.getByText('42th').waitFor();
     await page.reload();
     await terminal.getByText('42th').waitFor();
     await preview.getByText('By hand').waitFor();
-    if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
 
     await button(page, 'Stop the dev command').click();
     await page.getByText('The dev command has ended').waitFor();

@@ -82,7 +82,7 @@ function devCommand({ settings, files }: RunContext): Program {
   if (command === null) {
     throw new SkeinError(
       'invalid',
-      'This project has no dev command. Name one that listens on $PORT: skein config set dev "…" --project',
+      'This project has no dev command. Name one that listens on $PORT: skein config set dev "…" --scope project',
     );
   }
   return { kind: 'dev', command, argv: ['bash', '-c', command] };
