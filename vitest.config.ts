@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 if (!process.features.typescript) {
@@ -7,6 +8,8 @@ if (!process.features.typescript) {
 export default defineConfig({
   test: {
     include: ['{src,scripts,test}/**/*.test.{ts,tsx}'],
+    // Most tests wait for other processes, so even two cores have room for three.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

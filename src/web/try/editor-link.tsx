@@ -14,7 +14,7 @@ const EDITORS = {
 };
 
 const CHOICES = [
-  { value: '', label: 'Open in editor', disabled: true },
+  { value: '', label: 'Open in editor' },
   ...Object.entries(EDITORS).map(([value, label]) => ({ value, label })),
 ];
 
