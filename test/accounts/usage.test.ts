@@ -1,5 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serveScratch } from '../support/scratch-skein.ts';
+import { play, SCRIPTED_ACP_AGENT } from '../support/scripted-acp.ts';
 import { NO_TOKENS, writeDay } from './ledger-files.ts';
 
 const UNMETERED = {
@@ -53,6 +56,23 @@ test("a day that grows is read on from where it was, and xcb's export keeps to i
   expect(await inputTokens()).toBe(2_700_000);
   const { text, leftOut } = await skein.client.call('usage.export', { format: 'xcb' });
   expect([JSON.parse(text).sessions[0].usage.length, leftOut]).toEqual([2048, 'all but the newest 2048 records']);
+});
+
+test('an agent that reports no tokens is shown as unknown, and a budget says that it cannot count it', async () => {
+  const skein = await serveScratch();
+  writeFileSync(
+    join(skein.home.path, 'config.json'),
+    JSON.stringify({ acpAgents: { mute: `node '${SCRIPTED_ACP_AGENT}'` } }),
+  );
+  const { id, unmetered } = await skein.finish(play({ say: 'Hello.' }), {
+    backend: 'acp:mute',
+    sandbox: 'none',
+    budget: 1,
+  });
+  expect([unmetered, JSON.stringify(skein.events(id)).includes('no budget can count it')]).toEqual([true, true]);
+  expect((await skein.client.call('usage.report', {})).rows).toMatchObject([
+    { inputTokens: null, estimatedCostUsd: null },
+  ]);
 });
 
 test('tokens and cost can each be hidden, in every command that shows them', async () => {

@@ -54,11 +54,12 @@ export async function shakeHands(agent: ClientContext, { clientMeta }: Preset): 
 }
 
 /** The protocol has a code for a missing login only. Agents put an HTTP status in the code, or in front of the text. */
-export function toFailure(error: unknown, { quotaCode }: Preset): unknown {
+export function toFailure(error: unknown, { quotaCode, quotaWords }: Preset): unknown {
   if (!(error instanceof RequestError)) return error;
   const { details, message: inner } = wire(error.data);
   const message = text(details) || text(inner) || text(error.data) || error.message;
   const status = error.code > 0 ? error.code : Number(/^(?:Internal error: )?(\d{3})\b/.exec(message)?.[1]);
   if (error.code === AUTH_REQUIRED || status === 401) return new TurnFailure('auth', message);
-  return new TurnFailure(error.code === quotaCode || status === 429 ? 'quota' : 'other', message);
+  const isLimited = error.code === quotaCode || status === 429 || quotaWords?.test(message);
+  return new TurnFailure(isLimited ? 'quota' : 'other', message);
 }

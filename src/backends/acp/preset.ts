@@ -67,6 +67,8 @@ export interface Preset {
   afterPrompt?(result: Wire): Wire[];
   /** The error code by which it says that a quota is spent. */
   quotaCode?: number;
+  /** Or how it says so in words. */
+  quotaWords?: RegExp;
   /** Who pays, once a session has opened. */
   account(environment: Environment): string;
   /** Mends the models that a new session lists. */

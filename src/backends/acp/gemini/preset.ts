@@ -1,7 +1,7 @@
 import { globSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../../system/child.ts';
-import { amount, text, wire } from '../../common/wire.ts';
+import { amount, text, wire, wires } from '../../common/wire.ts';
 import { allowOnly, projectServers, readSettings, untrustedWarning } from '../config-files.ts';
 import type { Launch, Preset, Purpose, Start } from '../preset.ts';
 import { TASK_TOOL_SERVER } from '../tools.ts';
@@ -48,10 +48,12 @@ export const preset: Preset = {
   // A rule of the user's cannot be told from its own caution.
   isForUser: () => false,
   stopsAtRefusal: false,
-  afterPrompt({ usage }) {
+  afterPrompt({ usage, _meta }) {
     // This turn's, with the thoughts left out of the output.
     const { outputTokens, thoughtTokens, ...input } = wire(usage);
-    return [{ ...input, sessionUpdate: 'tokens', outputTokens: amount(outputTokens) + amount(thoughtTokens) }];
+    // It lists the turn's models without their cached tokens, so the turn is booked to the last.
+    const { model } = wires(wire(wire(_meta).quota).model_usage).at(-1) ?? {};
+    return [{ ...input, model, sessionUpdate: 'tokens', outputTokens: amount(outputTokens) + amount(thoughtTokens) }];
   },
   account: (environment) => PAYERS[chosenLogin(environment) || impliedLogin(environment)] ?? 'Google Cloud',
 };

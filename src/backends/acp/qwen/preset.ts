@@ -19,6 +19,7 @@ const EXCLUDED_TOOLS =
   'agent,workflow,create_sub_session,team_create,cron_create,loop_wakeup,enter_worktree,enter_plan_mode';
 
 export const preset: Preset = {
+  quotaWords: /^Quota exhausted:/,
   programPaths: ['.qwen', '.env', '.mcp.json'],
   launch: (_environment, wantedServers) => ({
     args: ['--acp', '--approval-mode=default', `--exclude-tools=${EXCLUDED_TOOLS}`, ...allowOnly(wantedServers)],
