@@ -1,4 +1,4 @@
-import { ArrowDownToLine, Combine, FlaskConical, GitBranch } from 'lucide-react';
+import { Combine, FlaskConical, GitBranch, RefreshCcw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import type { LandMethod } from '../../domain/land-method.ts';
@@ -76,7 +76,7 @@ export function Candidates({ project, tested, onStart }: CandidatesProps): React
               {task.status === 'done' ? 'Accepted' : activityOf(task)}
             </span>
             <span className="land-size">{task.changes && <LineCounts {...task.changes} />}</span>
-            <Button label="Update from base" icon={ArrowDownToLine} iconOnly onPress={() => updateFromBase(task)} />
+            <Button label="Update from base" icon={RefreshCcw} iconOnly onPress={() => updateFromBase(task)} />
           </li>
         ))}
       </ul>

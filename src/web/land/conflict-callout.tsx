@@ -1,5 +1,5 @@
 import './land.css';
-import { ArrowDownToLine } from 'lucide-react';
+import { RefreshCcw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { nameSome } from '../../domain/landing-rules.ts';
@@ -34,7 +34,7 @@ export function ConflictCallout({ task }: { task: TaskSummary }): ReactNode {
         tone="warn"
         actions={
           canUpdate && (
-            <Button label="Update from base" hint={hint} icon={ArrowDownToLine} onPress={() => updateFromBase(task)} />
+            <Button label="Update from base" hint={hint} icon={RefreshCcw} onPress={() => updateFromBase(task)} />
           )
         }
       >
