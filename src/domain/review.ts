@@ -57,5 +57,11 @@ export const Scope = z.object({
 });
 export type Scope = z.infer<typeof Scope>;
 
-export const TaskCommit = z.object({ id: z.string(), subject: z.string(), author: z.string(), at: z.iso.datetime() });
+export const TaskCommit = z.object({
+  id: z.string(),
+  parent: z.string().describe('Its first'),
+  subject: z.string(),
+  author: z.string(),
+  at: z.iso.datetime(),
+});
 export type TaskCommit = z.infer<typeof TaskCommit>;

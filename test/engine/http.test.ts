@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { OPERATIONS } from '../../src/operations/table.ts';
+import { routingFile } from '../accounts/routing-file.ts';
 import { fake } from '../support/fake-script.ts';
 import { serveScratch } from '../support/scratch-skein.ts';
 
@@ -99,7 +100,7 @@ test('bad input gets its cause and makes no task', async () => {
   expect((await send(skein, 'GET /api/v1/tasks')).body).toEqual({ items: [], total: 0, nextCursor: null });
 });
 
-test('lists page and filter, answers match their schemas, and the audit trail holds no values', async () => {
+test('lists page and filter, and the audit trail holds no values', async () => {
   const skein = await serveScratch();
   const ids = [];
   for (const prompt of ['first secret plan', 'b', fake({ write: { a: '' } })])
@@ -109,24 +110,45 @@ test('lists page and filter, answers match their schemas, and the audit trail ho
   expect([...first.items, ...second.items].map(({ id }) => id)).toEqual(ids);
   expect((await send(skein, 'GET /api/v1/tasks?status=review,failed')).body.total).toBe(1);
 
-  const { paths } = (await send(skein, 'GET /api/v1/openapi.json')).body;
-  for (const [name, { route, output }] of Object.entries(OPERATIONS)) {
-    const [method, path] = route.split(' ');
-    expect(paths[path.replaceAll(/:(\w+)/g, '{$1}')][method.toLowerCase()].operationId).toBe(name);
-    if (method !== 'GET' || name === 'tasks.file') continue;
-    const filled = path
-      .replace(':id', ids[0])
-      .replace(':project', 'repo')
-      .replace(':key', 'port')
-      .replace(':backend', 'demo');
-    const { body } = await send(skein, `GET /api/v1${filled}`);
-    expect(output.parse(body)).toEqual(body);
-  }
   const trail = readFileSync(skein.home.audit, 'utf8');
   expect([trail.includes(`"operation":"tasks.create","task":"${ids[2]}"`), trail.includes('secret')]).toEqual([
     true,
     false,
   ]);
+});
+
+test('each route is in the OpenAPI document, and what is read matches its schema', async () => {
+  const skein = await serveScratch({ files: { 'routing.json': JSON.stringify(routingFile()) } });
+  const { call } = skein.client;
+  const { id, tree, base } = await skein.finish(fake({ write: { a: '' } }), { variants: 2 });
+  const variants = (await call('variants.compare', { id })).items.map(({ task }) => task.id);
+  const other = await skein.settled(variants.find((each) => each !== id));
+  const segments = {
+    id,
+    other: other.id,
+    project: 'repo',
+    key: 'port',
+    backend: 'demo',
+    from: base.commit,
+    to: tree,
+    tree,
+    blob: skein.repository.git('rev-parse', `${tree}:a`),
+    landing: (await call('landings.start', { tasks: [id], check: 'true' })).id,
+    console: (await call('consoles.open', { id, kind: 'shell' })).id,
+  };
+  const queries = {
+    'routing.answer': `?rows=fix&file=${join(skein.repository.root, 'routing.json')}`,
+    'usage.export': '?format=csv',
+  };
+  const { paths } = (await send(skein, 'GET /api/v1/openapi.json')).body;
+  for (const [name, { route, output }] of Object.entries(OPERATIONS)) {
+    const [method, path] = route.split(' ');
+    expect(paths[path.replaceAll(/:(\w+)/g, '{$1}')][method.toLowerCase()].operationId).toBe(name);
+    if (method !== 'GET' || name === 'tasks.file') continue;
+    const filled = path.replaceAll(/:(\w+)/g, (_, segment) => segments[segment]) + (queries[name] ?? '');
+    const { body } = await send(skein, `GET /api/v1${filled}`);
+    expect.soft(output.safeParse(body).data, name).toEqual(body);
+  }
 });
 
 test('a stream resumes from Last-Event-ID, and a reader that stalls misses nothing', async () => {

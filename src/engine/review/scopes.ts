@@ -42,7 +42,7 @@ async function rangeOfCommit(desk: Desk, prefix: string): Promise<DiffRange> {
 }
 
 /** Oldest first. A task run in place has none. */
-export async function commitsOf(desk: Desk): Promise<Array<TaskCommit & { parent: string }>> {
+export async function commitsOf(desk: Desk): Promise<TaskCommit[]> {
   const { base, branch } = desk.task;
   if (base === null || branch === null) return [];
   const git = await desk.git();
