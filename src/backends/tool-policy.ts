@@ -36,7 +36,7 @@ export function restrictsTools({ confinement, allowedTools, bashAllowlist }: Too
 export function unenforceable(rules: ToolRules): string | null {
   const pattern = rules.allowedTools?.find((entry) => entry.includes('(') && !BASH_PREFIX_RULE.test(entry));
   if (pattern) return `allowedTools cannot enforce "${pattern}". Name the whole tool, or write Bash(prefix:*).`;
-  const prefix = commandPrefixes(rules)?.find((entry) => parseSimpleCommand(entry) === null);
+  const prefix = [...rules.bashAllowlist, ...prefixRulesOf(rules)].find((entry) => parseSimpleCommand(entry) === null);
   return prefix === undefined ? null : `"${prefix}" cannot be enforced: a prefix is the first words of one command.`;
 }
 
@@ -75,7 +75,7 @@ function refuseCommand(rules: ToolRules, command: string): string | null {
   if (prefixes === null) return null;
   if (prefixes.length === 0) return 'This step may not run commands.';
   const words = parseSimpleCommand(command) ?? [];
-  const listed = prefixes.some((prefix) => parseSimpleCommand(prefix)?.every((word, at) => word === words[at]));
+  const listed = prefixes.some((prefix) => startsWith(words, prefix));
   const active = (words[0] === 'rg' || words[0] === 'grep') && words.some((word) => ACTIVE_SEARCH_OPTION.test(word));
   if (listed && !active) return null;
   return (
@@ -84,10 +84,25 @@ function refuseCommand(rules: ToolRules, command: string): string | null {
   );
 }
 
+function startsWith(words: readonly string[] | null, prefix: string): boolean {
+  return parseSimpleCommand(prefix)?.every((word, at) => word === words?.[at]) ?? false;
+}
+
+function prefixRulesOf({ allowedTools }: ToolRules): string[] {
+  return (allowedTools ?? []).flatMap((entry) => BASH_PREFIX_RULE.exec(entry)?.[1] ?? []);
+}
+
 /** null when the shell is open. */
 function commandPrefixes(rules: ToolRules): readonly string[] | null {
-  if (allowsTool(rules, 'Bash')) return rules.bashAllowlist.length > 0 ? rules.bashAllowlist : null;
-  return (rules.allowedTools ?? []).flatMap(
-    (entry) => BASH_PREFIX_RULE.exec(entry)?.[1] ?? READING_COMMANDS.get(entry) ?? [],
-  );
+  const { allowedTools, bashAllowlist } = rules;
+  if (allowsTool(rules, 'Bash')) return bashAllowlist.length > 0 ? bashAllowlist : null;
+  const named = prefixRulesOf(rules);
+  const reading = (allowedTools ?? []).flatMap((entry) => READING_COMMANDS.get(entry) ?? []);
+  return [...(bashAllowlist.length > 0 ? allowedByBoth(named, bashAllowlist) : named), ...reading];
+}
+
+function allowedByBoth(some: readonly string[], others: readonly string[]): string[] {
+  const within = (prefixes: readonly string[], wider: readonly string[]): string[] =>
+    prefixes.filter((prefix) => wider.some((other) => startsWith(parseSimpleCommand(prefix), other)));
+  return [...new Set([...within(some, others), ...within(others, some)])];
 }
