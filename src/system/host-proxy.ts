@@ -2,6 +2,7 @@ import { lookup } from 'node:dns';
 import { once } from 'node:events';
 import { createServer, request, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import { BlockList, connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { unescape } from 'node:querystring';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../domain/errors.ts';
 import type { Environment } from './child.ts';
@@ -141,6 +142,7 @@ async function dialUpstream(proxy: URL): Promise<Socket> {
 
 function credentialsOf({ username, password }: URL): Record<string, string> {
   if (username === '') return {};
-  const pair = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
+  // Unlike decodeURIComponent, it lets a bare `%` stand.
+  const pair = `${unescape(username)}:${unescape(password)}`;
   return { 'proxy-authorization': `Basic ${Buffer.from(pair).toString('base64')}` };
 }

@@ -33,11 +33,11 @@ describe.skipIf(!bubblewrap)('a gateway', () => {
       client.write('HTTP/1.1 200 OK\r\n\r\n');
       splice(client, connect(site.port, '127.0.0.1'));
     });
-    const proxy = `http://sam:p%40ss@${upstream.address}`;
+    const proxy = `http://sam:p%40ss%@${upstream.address}`;
     const script = 'for flag in -f -fp; do curl -s $flag http://a.model.test/x; curl -s $flag http://other.test/; done';
     const { child } = behindGateway(['sh', '-c', script], ['*.model.test'], { HTTPS_PROXY: proxy, http_proxy: proxy });
     expect((await collect(child)).stdout.toString()).toBe('forwardedhello');
-    expect(asked).toEqual(['http://a.model.test/x sam:p@ss', 'a.model.test:80 sam:p@ss']);
+    expect(asked).toEqual(['http://a.model.test/x sam:p@ss%', 'a.model.test:80 sam:p@ss%']);
   });
 
   test('lets the engine in to a server inside, many times at once and with large bodies', async () => {
