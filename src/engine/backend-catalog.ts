@@ -65,9 +65,13 @@ export class BackendCatalog {
     );
     // With nothing to choose between, asking would only delay the task, whose own error names a missing login.
     if (installed.length === 1 && installed[0]) return installed[0].id;
-    const statuses = backendsWith(settings).map((backend) => this.#status(backend, settings, shell));
-    for (const status of statuses) if (isReadyAgent(await status)) return (await status).id;
-    const fixes = (await Promise.all(statuses)).flatMap(({ label, fix }) => (fix ? `\n  ${label}: ${fix}` : []));
+    const fixes: string[] = [];
+    // One at a time: each question starts a CLI, which would compete with the task for the machine.
+    for (const backend of backendsWith(settings)) {
+      const status = await this.#status(backend, settings, shell);
+      if (isReadyAgent(status)) return status.id;
+      if (status.fix) fixes.push(`\n  ${status.label}: ${status.fix}`);
+    }
     throw new SkeinError(
       'unavailable',
       `No coding agent is ready. To get one:${fixes.join('')}\nOr try the offline demo with --backend ${DEMO_BACKEND_ID}.`,

@@ -1,7 +1,8 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fake } from '../support/fake-script.ts';
-import { serveScratch } from '../support/scratch-skein.ts';
+import { ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
 
 const findingOf = ({ findings }, name) => findings.find((finding) => finding.name === name);
 const rewrite = (file, from, to) => writeFileSync(file, readFileSync(file, 'utf8').replace(from, to));
@@ -17,6 +18,16 @@ test('doctor shows path, version and login, and warns of an untested version', a
     state: 'warning',
     detail: expect.stringMatching(/^9\.0\.0.*tested with 2\.1\.358/),
   });
+});
+
+test('a task that names no backend starts no CLI beyond the first that is ready', async () => {
+  const skein = new ScratchSkein();
+  const program = join(skein.userHome, 'bin/pi');
+  writeFileSync(program, '#!/bin/sh\ntouch "$0.asked"\n', { mode: 0o755 });
+  await skein.serve({ ...skein.environment, SKEIN_PI_BIN: program });
+  expect([(await skein.finish('x')).backend, existsSync(`${program}.asked`)]).toEqual(['claude', false]);
+  await skein.client.call('doctor', {});
+  expect(existsSync(`${program}.asked`)).toBe(true);
 });
 
 test('a pinned program runs until it changes, and then not at all', async () => {
