@@ -2,6 +2,7 @@ import type { McpServerStdio } from '@agentclientprotocol/sdk';
 import type { Question } from '../../domain/request.ts';
 import type { Environment } from '../../system/child.ts';
 import type { Model, SessionOptions } from '../backend.ts';
+import type { Lend } from '../common/lend-file.ts';
 import type { Wire } from '../common/wire.ts';
 import type { ToolUse } from '../tool-policy.ts';
 
@@ -13,8 +14,7 @@ export interface Purpose extends SessionOptions {
   untrusted: readonly string[];
   /** Serves the task tools, if there are any. */
   taskServer: McpServerStdio | null;
-  /** Writes a file that the agent can read and not change, and that goes with the session. Returns its path. */
-  writeFile: (name: string, content: string) => string;
+  lend: Lend;
 }
 
 export interface Launch {

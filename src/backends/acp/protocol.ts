@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Backend, SessionOptions } from '../backend.ts';
 import type { Protocol } from '../common/cli-session.ts';
 import { listenForHooks } from '../common/hook-relay.ts';
+import { lendForSession } from '../common/lend-file.ts';
 import { withInstructions } from '../common/project-files.ts';
 import { judge, restrictsTools } from '../tool-policy.ts';
 import { dialectOf } from './connection.ts';
@@ -10,7 +11,6 @@ import { converse } from './conversation.ts';
 import { Gate } from './gate.ts';
 import { Inbox } from './inbox.ts';
 import type { Preset } from './preset.ts';
-import { sessionFiles } from './session-files.ts';
 import { openTaskChannel } from './task-channel.ts';
 
 export async function prepare(
@@ -24,14 +24,13 @@ export async function prepare(
   const inbox = new Inbox();
   const patientTools = taskTools.map((tool) => inbox.patient(tool));
   const channel = taskTools.length > 0 ? await openTaskChannel(patientTools, released) : null;
-  const writeFile = sessionFiles(options.lentFolder, released);
   const barred = runProjectConfig ? [] : preset.programPaths;
   const start = await preset.start({
     ...options,
     restricted: restrictsTools(options),
     untrusted: barred.filter((path) => isThere(join(cwd, path))),
     taskServer: channel?.server ?? null,
-    writeFile,
+    lend: lendForSession(options, released),
   });
   const base = preset.launch(options.environment, start.servers ?? []);
   const hooks = start.usesOfHookCall ? await listenForHooks(released) : null;

@@ -69,7 +69,7 @@ async function prepare(options: SessionOptions, released: AbortSignal): Promise<
   });
   const models = wires(wire(parseJson(stdout.toString())).models).map((model) => ({ ...model, ...TOOLLESS_MODEL }));
   if (models.length === 0) throw new Error('Codex did not list its models, so their tools cannot be turned off');
-  const catalogue = await lendFile(options, 'models.json', JSON.stringify({ models }));
+  const catalogue = lendFile(options, 'models.json', JSON.stringify({ models }));
   return {
     dialect,
     args: appServer([...SETTINGS, `model_catalog_json=${JSON.stringify(catalogue)}`]),

@@ -51,11 +51,9 @@ export async function prepare(options: SessionOptions): Promise<Protocol> {
 async function configWith(options: SessionOptions, plugin: string): Promise<object> {
   const own = parseConfig(options.environment.OPENCODE_CONFIG_CONTENT ?? '');
   if (own === null) throw new Error('OPENCODE_CONFIG_CONTENT is not a JSON object');
-  const [pluginFile, instructionFile] = await Promise.all([
-    lendFile(options, 'skein.js', plugin),
-    // The `system` of a prompt would be lost when the conversation is summarised.
-    instructionsOf(options).then((instructions) => lendFile(options, 'task.md', instructions)),
-  ]);
+  const pluginFile = lendFile(options, 'skein.js', plugin);
+  // The `system` of a prompt would be lost when the conversation is summarised.
+  const instructionFile = lendFile(options, 'task.md', await instructionsOf(options));
   const runsProjectTools = options.runProjectConfig && !restrictsTools(options);
   return {
     ...own,

@@ -22,7 +22,7 @@ export async function prepare(options: SessionOptions): Promise<Protocol> {
   });
   const flags = {
     '--mode': 'rpc',
-    '--extension': await lendFile(options, 'skein.mjs', source),
+    '--extension': lendFile(options, 'skein.mjs', source),
     '--session-id': options.resume?.id ?? randomUUID(),
     '--model': options.model,
     '--thinking': options.effort,

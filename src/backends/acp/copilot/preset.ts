@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Environment } from '../../../system/child.ts';
 import { HOOK_COMMAND } from '../../common/hook-relay.ts';
+import type { Lend } from '../../common/lend-file.ts';
 import { serversIn } from '../../common/project-config.ts';
 import { wire } from '../../common/wire.ts';
 import { LONGEST_WAIT_SECONDS } from '../../guard.ts';
@@ -50,7 +51,7 @@ function launch(environment: Environment, wanted: readonly string[]): Launch {
 const disable = (server: string): string => `--disable-mcp-server=${server}`;
 
 async function start(purpose: Purpose): Promise<Start> {
-  const { model, effort, restricted, taskServer, writeFile } = purpose;
+  const { model, effort, restricted, taskServer, lend } = purpose;
   refuseUntrusted(copilot.label, purpose.untrusted);
   const wanted = await projectServers(purpose, SERVER_FILES);
   if (taskServer) wanted.set(TASK_TOOL_SERVER, { ...asSetting(taskServer), timeout: 2 * TOOL_PATIENCE_MS });
@@ -62,11 +63,11 @@ async function start(purpose: Purpose): Promise<Start> {
   return {
     args: [
       // It drops the programs that come through the protocol.
-      `--additional-mcp-config=@${writeFile('servers.json', JSON.stringify({ mcpServers: Object.fromEntries(wanted) }))}`,
+      `--additional-mcp-config=@${lend('servers.json', JSON.stringify({ mcpServers: Object.fromEntries(wanted) }))}`,
       ...listed.flat().flatMap(([name]) => (wanted.has(name) ? [] : disable(name))),
       ...(model === null ? [] : [`--model=${model}`]),
       ...(effort === null ? [] : [`--reasoning-effort=${effort}`]),
-      ...(restricted ? [`--plugin-dir=${writeGuardPlugin(writeFile)}`] : []),
+      ...(restricted ? [`--plugin-dir=${writeGuardPlugin(lend)}`] : []),
     ],
     servers: [...wanted.keys()],
     hasModel: true,
@@ -78,11 +79,8 @@ async function start(purpose: Purpose): Promise<Start> {
 }
 
 /** It asks about neither reads nor commands that it finds safe, and a hook sees every call. Returns the folder. */
-function writeGuardPlugin(writeFile: Purpose['writeFile']): string {
+function writeGuardPlugin(lend: Lend): string {
   const relay = [{ type: 'command', bash: HOOK_SCRIPT, timeoutSec: LONGEST_WAIT_SECONDS }];
-  writeFile(
-    'guard/hooks.json',
-    JSON.stringify({ version: 1, hooks: { userPromptSubmitted: relay, preToolUse: relay } }),
-  );
-  return dirname(writeFile('guard/plugin.json', JSON.stringify({ name: 'skein-guard' })));
+  lend('guard/hooks.json', JSON.stringify({ version: 1, hooks: { userPromptSubmitted: relay, preToolUse: relay } }));
+  return dirname(lend('guard/plugin.json', JSON.stringify({ name: 'skein-guard' })));
 }

@@ -73,7 +73,7 @@ function launch(environment: Environment, wantedServers: readonly string[]): Lau
 }
 
 async function start(purpose: Purpose): Promise<Start> {
-  const { environment, model, restricted, untrusted, taskServer, writeFile } = purpose;
+  const { environment, model, restricted, untrusted, taskServer, lend } = purpose;
   if (restricted && globSync('*.toml', { cwd: SYSTEM_POLICIES }).length > 0) {
     throw new Error(`This step's limits on tools cannot be enforced: ${SYSTEM_POLICIES} shuts out Skein's policy.`);
   }
@@ -85,7 +85,7 @@ async function start(purpose: Purpose): Promise<Start> {
   const servers = [...on.map(([name]) => name), ...(taskServer ? [TASK_TOOL_SERVER] : [])];
   return {
     args: [
-      `--admin-policy=${writeFile('policy.toml', ALWAYS + (restricted ? ASK_ABOUT_EVERYTHING : ''))}`,
+      `--admin-policy=${lend('policy.toml', ALWAYS + (restricted ? ASK_ABOUT_EVERYTHING : ''))}`,
       ...(environment.TMPDIR ? [`--include-directories=${environment.TMPDIR}`] : []),
       ...(model === null ? [] : [`--model=${model}`]),
     ],

@@ -44,7 +44,7 @@ export const preset: Preset = {
 };
 
 async function start(purpose: Purpose): Promise<Start> {
-  const { cwd, environment, model, restricted, untrusted, taskServer, writeFile } = purpose;
+  const { cwd, environment, model, restricted, untrusted, taskServer, lend } = purpose;
   const isTrusted = untrusted.length === 0;
   const servers = await projectServers(purpose, ['.mcp.json', '.qwen/settings.json']);
   if (taskServer) servers.set(TASK_TOOL_SERVER, { ...asSetting(taskServer), alwaysLoadTools: true });
@@ -61,12 +61,12 @@ async function start(purpose: Purpose): Promise<Start> {
   const trust = { [cwd]: isTrusted ? 'TRUST_FOLDER' : 'DO_NOT_TRUST' };
   return {
     args: [
-      `--mcp-config=${writeFile('servers.json', JSON.stringify({ mcpServers: Object.fromEntries(servers) }))}`,
+      `--mcp-config=${lend('servers.json', JSON.stringify({ mcpServers: Object.fromEntries(servers) }))}`,
       ...(model === null ? [] : [`--model=${model}`]),
     ],
     variables: {
-      QWEN_CODE_SYSTEM_SETTINGS_PATH: writeFile('settings.json', JSON.stringify(settings)),
-      QWEN_CODE_TRUSTED_FOLDERS_PATH: writeFile('trust.json', JSON.stringify(trust)),
+      QWEN_CODE_SYSTEM_SETTINGS_PATH: lend('settings.json', JSON.stringify(settings)),
+      QWEN_CODE_TRUSTED_FOLDERS_PATH: lend('trust.json', JSON.stringify(trust)),
     },
     servers: [...servers.keys()],
     warnings: isTrusted ? [] : [untrustedWarning(qwen.label, untrusted)],
