@@ -59,6 +59,10 @@ export const Landing = z.object({
   checks: z.array(z.object({ name: z.string(), command: z.string() })).describe('What passed on the commit'),
   committer: z.string().nullable(),
   signed: z.boolean(),
+  alreadyThere: z
+    .record(z.string(), z.array(z.string()))
+    .optional()
+    .describe("By checkout, the paths where the user's uncommitted work equalled the landing. An undo leaves them"),
   trials: z.array(TaskId).describe('The tasks that run its checks, while they exist'),
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),

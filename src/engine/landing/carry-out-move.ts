@@ -5,7 +5,7 @@ import { BRANCH_PREFIX, isAncestor } from '../../git/refs.ts';
 import { objectStore, type Repository } from '../../git/repository.ts';
 import { listChanges } from '../../git/trees.ts';
 import type { Core } from '../core.ts';
-import { InTheWay } from './checkout-update.ts';
+import { InTheWay, type PathsByCheckout } from './checkout-update.ts';
 import { markTasks } from './landed.ts';
 import type { LandingBook } from './landing-book.ts';
 import { finishMove, moveBranch, removeRefLocks, type BranchMove } from './move-branch.ts';
@@ -21,7 +21,10 @@ export async function carryOutMove(parts: MoveParts, id: string, facts: Partial<
   const landing = await parts.book.journal(id, { ...facts, reason: null });
   const reflog = `skein: ${landing.state === 'undoing' ? 'undo landing' : 'landing'} ${id}`;
   const isLanding = landing.state === 'landing';
-  const note = await moveBranch(parts.repository, moveOf(landing), reflog).catch(async (error: unknown) => {
+  // Once the branch has moved, nothing tells these files from those that the landing wrote.
+  const remember = (alreadyThere: PathsByCheckout): Promise<Landing> => parts.book.journal(id, { alreadyThere });
+  const options = { reflog, ...(isLanding && { onPrepared: remember }) };
+  const note = await moveBranch(parts.repository, moveOf(landing), options).catch(async (error: unknown) => {
     const { state } = await settleMove(parts, landing);
     if (state === (isLanding ? 'landed' : 'undone')) return undefined;
     throw error instanceof InTheWay && isLanding ? await namingTasks(parts.repository, landing, error) : error;
@@ -53,9 +56,9 @@ function conclude(
   return book.change(landing.id, { state: end.isLanded ? 'landed' : otherwise, reason: end.note });
 }
 
-function moveOf({ state, ref: branch, from, commit }: Landing): BranchMove {
+function moveOf({ state, ref: branch, from, commit, alreadyThere }: Landing): BranchMove {
   const to = commit ?? from;
-  return state === 'undoing' ? { branch, from: to, to: from } : { branch, from, to };
+  return state === 'undoing' ? { branch, from: to, to: from, spared: alreadyThere } : { branch, from, to };
 }
 
 async function namingTasks(

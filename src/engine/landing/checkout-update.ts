@@ -37,9 +37,13 @@ export class InTheWay extends SkeinError {
   }
 }
 
+export type PathsByCheckout = Record<string, RawPath[]>;
+
 export interface Move {
   from: string;
   to: string;
+  /** By checkout, the files that stay on disk as they are, while the index follows the branch. */
+  spared?: PathsByCheckout;
 }
 
 /**
@@ -49,6 +53,8 @@ export interface Move {
  */
 export class CheckoutUpdate {
   readonly root: string;
+  /** What `prepare` found on disk as the new commit has it. */
+  alreadyThere: RawPath[] = [];
   readonly #gitDir: string;
   readonly #move: Move;
   readonly #folder: string;
@@ -85,9 +91,11 @@ export class CheckoutUpdate {
     await this.#git.with({ cwd: this.#staging }).run(['read-tree', '-m', '-u', from, to]);
 
     const [isOld, isNew] = await Promise.all([this.#matching(changes, 'before'), this.#matching(changes, 'after')]);
+    this.alreadyThere = [...isNew];
+    const staying = new Set([...isNew, ...(this.#move.spared?.[this.root] ?? [])]);
     // What git did not write lies outside a sparse checkout, or is staged already.
     const due = stamped.filter(
-      ({ path, after }) => !isNew.has(path) && (!isFile(after) || look(onDisk(this.#staging, path))),
+      ({ path, after }) => !staying.has(path) && (!isFile(after) || look(onDisk(this.#staging, path))),
     );
     const edited = due.filter(({ path, before }) => isFile(before) && !isOld.has(path)).map(({ path }) => path);
     const obstacles = [...(await findObstacles(this.root, due))].filter((path) => !this.#isOtherCaseOf(path, due));

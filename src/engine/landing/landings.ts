@@ -98,10 +98,12 @@ export class Landings {
           const { status, landed } = tasks.get(entry.task);
           return { ...entry, before: { status, landed } };
         });
-        return carryOutMove(parts, id, { state: 'landing', entries }).catch(async (error: unknown) => {
-          if ((await tipOf(parts.repository, landing.ref)) === landing.from) throw error;
-          return this.#testAgain(parts, landing);
-        });
+        return carryOutMove(parts, id, { state: 'landing', entries, alreadyThere: {} }).catch(
+          async (error: unknown) => {
+            if ((await tipOf(parts.repository, landing.ref)) === landing.from) throw error;
+            return this.#testAgain(parts, landing);
+          },
+        );
       };
       // No message may start one of its tasks between the last look at it and the move.
       return ids.reduce((inner, task) => () => locks.run(task, inner), move)();

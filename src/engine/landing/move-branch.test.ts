@@ -21,7 +21,7 @@ function scene(change = usualChange, files: Record<string, string> = START) {
   const repository = { root: checkout.root, commonDir: checkout.path('.git') };
   const finish = () => finishMove(repository, move);
   const land = () =>
-    moveBranch(repository, move, 'test').catch(async (error) => (await finish(), Promise.reject(error)));
+    moveBranch(repository, move, { reflog: 'test' }).catch(async (error) => (await finish(), Promise.reject(error)));
   return { checkout, repository, move, land, finish, status: () => checkout.git('status', '--porcelain', '--ignored') };
 }
 

@@ -7,7 +7,7 @@ import { readPlainFile } from '../../git/plain-file.ts';
 import { displayPath, type RawPath } from '../../git/raw-path.ts';
 import { BRANCH_PREFIX, resolveCommit } from '../../git/refs.ts';
 import { objectStore, type Repository } from '../../git/repository.ts';
-import { CheckoutUpdate, InTheWay, type Move } from './checkout-update.ts';
+import { CheckoutUpdate, InTheWay, type Move, type PathsByCheckout } from './checkout-update.ts';
 
 export interface BranchMove extends Move {
   branch: string;
@@ -17,7 +17,11 @@ export interface BranchMove extends Move {
  * Moves a branch of the user's, only if it is still at `from`, and the checkouts that have it out. The caller has
  * journalled the move, and calls `finishMove` if this throws or dies. Returns what is left for the user, if anything.
  */
-export async function moveBranch(repository: Repository, move: BranchMove, reflog: string): Promise<string | null> {
+export async function moveBranch(
+  repository: Repository,
+  move: BranchMove,
+  { reflog, onPrepared }: { reflog: string; onPrepared?: (alreadyThere: PathsByCheckout) => Promise<unknown> },
+): Promise<string | null> {
   const ref = BRANCH_PREFIX + move.branch;
   const checkouts = await listCheckouts(repository);
   for (const checkout of checkouts) {
@@ -30,6 +34,8 @@ export async function moveBranch(repository: Repository, move: BranchMove, reflo
     const blocked = await update.prepare();
     if (blocked.length > 0) throw new InTheWay(update.root, blocked);
   }
+  const ahead = updates.filter(({ alreadyThere }) => alreadyThere.length > 0);
+  if (ahead.length > 0) await onPrepared?.(Object.fromEntries(ahead.map((each) => [each.root, each.alreadyThere])));
   if (checkouts.filter((each) => hasCheckedOut(each, ref)).length !== updates.length) {
     throw new SkeinError('conflict', 'A checkout has just switched branches. Try again');
   }
