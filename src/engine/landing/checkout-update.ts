@@ -91,6 +91,8 @@ export class CheckoutUpdate {
     await this.#git.with({ cwd: this.#staging }).run(['read-tree', '-m', '-u', from, to]);
 
     const [isOld, isNew] = await Promise.all([this.#matching(changes, 'before'), this.#matching(changes, 'after')]);
+    const isRecased = this.#recased(changes);
+    for (const path of isNew) if (isRecased(path)) isNew.delete(path);
     this.alreadyThere = [...isNew];
     const staying = new Set([...isNew, ...(this.#move.spared?.[this.root] ?? [])]);
     // What git did not write lies outside a sparse checkout, or is staged already.
@@ -98,7 +100,7 @@ export class CheckoutUpdate {
       ({ path, after }) => !staying.has(path) && (!isFile(after) || look(onDisk(this.#staging, path))),
     );
     const edited = due.filter(({ path, before }) => isFile(before) && !isOld.has(path)).map(({ path }) => path);
-    const obstacles = [...(await findObstacles(this.root, due))].filter((path) => !this.#isOtherCaseOf(path, due));
+    const obstacles = [...(await findObstacles(this.root, due))].filter((path) => !isRecased(path));
     const blocked = new Set([...edited, ...obstacles]);
     this.#due = due.filter(({ path }) => !isWithinAny(path, blocked));
     return [...blocked];
@@ -177,10 +179,13 @@ export class CheckoutUpdate {
     return stats && !stats.isDirectory() ? `${stats.ino}:${stats.size}:${stats.ctimeMs}` : '';
   }
 
-  /** Where letter case is ignored, a file that is renamed in case alone seems to stand in its own way. */
-  #isOtherCaseOf(path: RawPath, changes: readonly TreeChange[]): boolean {
-    const old = changes.find((other) => other.after === null && other.path.toLowerCase() === path.toLowerCase());
-    return old !== undefined && old.path !== path && this.#stampOf(old.path) === this.#stampOf(path);
+  /** Where letter case is ignored, a file that is renamed in case alone seems to be at its new name already. */
+  #recased(changes: readonly TreeChange[]): (path: RawPath) => boolean {
+    const going = new Map(changes.filter(({ after }) => after === null).map(({ path }) => [path.toLowerCase(), path]));
+    return (path) => {
+      const old = going.get(path.toLowerCase()) ?? path;
+      return old !== path && this.#stampOf(old) !== '' && this.#stampOf(old) === this.#stampOf(path);
+    };
   }
 
   #remove({ path, before }: TreeChange): void {

@@ -102,6 +102,12 @@ test('files get their modes, links, odd names and line endings, and a submodule 
   expect(statSync(checkout.path('run')).mode & 0o100).toBeTruthy();
 });
 
+test('a file that is renamed in letter case alone is still there afterwards', async () => {
+  const { checkout, land, status } = scene((at) => at.git('mv', 'edit', 'Edit'));
+  await land();
+  expect([checkout.read('Edit'), status()]).toEqual(['old\n', '']);
+});
+
 test('a sparse checkout stays sparse', async () => {
   const files = { 'in/a': 'old\n', 'out/a': 'old\n', 'out/gone': 'old\n' };
   const { checkout, land, status } = scene((at) => {
