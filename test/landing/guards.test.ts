@@ -19,3 +19,24 @@ test("an undo gives back the user's uncommitted work that was the very change", 
   expect(repository.git('status', '--porcelain', '--ignored')).toBe(before);
   expect([...Object.keys(mine), 'b'].map((name) => repository.read(name))).toEqual([...Object.values(mine), 'old\n']);
 });
+
+test("one task's unconfined check does not free the code of another", async () => {
+  const steps = [
+    { id: 'do', prompt: '{{task}}' },
+    { id: 'verify', command: 'for each in *.sh; do bash "$each"; done; true', sandbox: 'none' },
+  ];
+  const skein = await serveScratch({ files: workflowFile(...steps) });
+  const { repository } = skein;
+  await skein.command(['trust', '--yes']);
+  const touching = (name: string) => ({ [`${name}.sh`]: `touch ${repository.path(name)}` });
+  const free = await writing(skein, 'Free', touching('free'), { workflow: 'w' });
+  const confined = await writing(skein, 'Confined', touching('confined'));
+  const ran = () => ['free', 'confined'].filter((name) => existsSync(repository.path(name)));
+  expect(ran()).toEqual(['free']);
+
+  repository.git('clean', '-qf');
+  expect((await tested(skein, [free, confined])).state).toBe('ready');
+  expect(ran()).toEqual([]);
+  await tested(skein, [free]);
+  expect(ran()).toEqual(['free']);
+});

@@ -38,12 +38,25 @@ export function checksOf(tasks: readonly TaskRecord[], extra: string | null): Ch
   );
   return all
     .filter((check, index) => all.findIndex(({ command }) => command === check.command) === index)
-    .map((check, index) => ({ ...check, id: `${check.id}-${index + 1}`, onFail: null }));
+    .map((check, index) => ({
+      ...check,
+      id: `${check.id}-${index + 1}`,
+      sandbox: tightestProfile(tasks, check.command),
+      onFail: null,
+    }));
 }
 
-/** No task's code gets more than the task had. Checks must be able to write, and a read-only task has no code. */
-export function tightestProfile(tasks: readonly TaskRecord[]): SandboxProfile {
-  const used = new Set<SandboxProfile>(tasks.map(({ sandbox }) => (sandbox === 'readonly' ? 'offline' : sandbox)));
+/**
+ * No task's code gets more than the task had, or than its own check with that command had. Checks must be able to
+ * write, and a read-only task has no code.
+ */
+export function tightestProfile(tasks: readonly TaskRecord[], command?: string): SandboxProfile {
+  const used = new Set(
+    tasks.map(({ plan, sandbox }) => {
+      const own = plan.find((step) => step.kind === 'check' && step.command === command)?.sandbox;
+      return own ?? (sandbox === 'readonly' ? 'offline' : sandbox);
+    }),
+  );
   return SandboxProfile.options.find((profile) => used.has(profile)) ?? 'workspace';
 }
 
