@@ -40,3 +40,16 @@ test("one task's unconfined check does not free the code of another", async () =
   await tested(skein, [free]);
   expect(ran()).toEqual(['free']);
 });
+
+test.each(['workspace', 'none'] as const)("an agent's own skein command moves no branch under %s", async (sandbox) => {
+  const skein = await serveScratch();
+  const { repository } = skein;
+  const [first, second] = await Promise.all([writing(skein, 'A', { a: '1\n' }), writing(skein, 'B', { b: '1\n' })]);
+  const { commit } = await landed(skein, [first]);
+  const land = (words: string) => `${process.execPath} ${SKEIN_BIN} land ${words} --yes >> said 2>&1`;
+  const agent = await skein.finish(fake({ shell: `${land('undo')}; ${land(second.id)}` }), { sandbox });
+  expect(repository.git('rev-parse', 'main')).toBe(commit);
+  expect(
+    repository.git('show', `${agent.branch}:said`).match(/Only you can move a branch|sandbox cannot reach/g),
+  ).toHaveLength(2);
+});

@@ -46,6 +46,7 @@ export function define(program: Command, invocation: Invocation): void {
     .description('Move the branch back to where it was, and its tasks back to review')
     .argument('[landing]', 'By default the latest')
     .action(async (id: string | undefined) => {
+      requireUser();
       const chosen = id ?? (await landings()).items.find(({ state }) => state === 'landed')?.id;
       if (chosen === undefined) throw new SkeinError('not_found', 'There is no landing to undo');
       const { ref, from, commit } = await invocation.call('landings.get', { landing: chosen });
@@ -73,6 +74,7 @@ export function define(program: Command, invocation: Invocation): void {
 
 async function land(invocation: Invocation, ids: string[], { yes, all, dryRun, ...options }: Flags): Promise<void> {
   if (ids.length > 0 === (all === true)) throw new SkeinError('invalid', 'Name the tasks to land, or give --all');
+  if (!dryRun) requireUser();
   const { id: project } = await invocation.openProject();
   const inReview = all ? await allTasks(invocation, { project, status: ['review'] }) : [];
   const tasks = [
@@ -110,6 +112,12 @@ async function land(invocation: Invocation, ids: string[], { yes, all, dryRun, .
   }
   const undo = invocation.suggest(`land undo ${landing.id}`);
   reportMove(landing, `Landed: ${landing.ref} is at ${shortCommit(landing.commit)}. To undo: ${undo}`);
+}
+
+/** A sandbox hides the engine's token. Where there is none, this stops an agent that simply runs the command. */
+function requireUser(): void {
+  if (!process.env.SKEIN_TASK_ID) return;
+  throw new SkeinError('forbidden', 'Only you can move a branch, not a process of a task. Use a terminal of your own.');
 }
 
 function reportMove(landing: Landing, outcome: string): void {
