@@ -53,3 +53,14 @@ test.each(['workspace', 'none'] as const)("an agent's own skein command moves no
     repository.git('show', `${agent.branch}:said`).match(/Only you can move a branch|sandbox cannot reach/g),
   ).toHaveLength(2);
 });
+
+test('after a reset by hand, an undo lets the task land again', async () => {
+  const skein = await serveScratch();
+  const task = await writing(skein, 'A', { a: '1\n' });
+  const { id, from } = await landed(skein, [task]);
+  skein.repository.git('reset', '-q', '--hard', from);
+  await skein.client.call('landings.undo', { landing: id });
+  expect(await skein.task(task.id)).toMatchObject({ status: 'review', landed: null });
+  await landed(skein, [task]);
+  expect(skein.repository.read('a')).toBe('1\n');
+});

@@ -15,6 +15,7 @@ import type { Core } from '../core.ts';
 import type { Shelves } from '../shelves.ts';
 import { carryOutMove, recoverMove, type MoveParts } from './carry-out-move.ts';
 import { chooseLanding } from './choose-landing.ts';
+import { markTasks } from './landed.ts';
 import { LandingBook } from './landing-book.ts';
 import { MOVE_LOCK } from './on-demand.ts';
 import { repositoryOf, sealWork, tipOf } from './task-work.ts';
@@ -121,7 +122,13 @@ export class Landings {
       const git = objectStore(parts.repository);
       const range = `${shortCommit(from)}..${shortCommit(commit)}`;
       const instead = `git revert ${landing.method === 'merge' ? `-m 1 $(git rev-list --first-parent ${range})` : range}`;
-      if ((await tipOf(parts.repository, ref)) !== commit) {
+      const tip = await tipOf(parts.repository, ref);
+      // The user has moved the branch back by hand, and the tasks would count as landed for ever.
+      if (tip === from) {
+        markTasks(this.#core, landing, { isLanded: false });
+        return this.#book.change(id, { state: 'undone', reason: null });
+      }
+      if (tip !== commit) {
         throw new SkeinError('conflict', `${ref} has moved since. Undo any later landing first, or run: ${instead}`);
       }
       const first = readyEntries(landing).find((entry) => entry.commit !== from)?.commit;
