@@ -64,3 +64,16 @@ test('after a reset by hand, an undo lets the task land again', async () => {
   await landed(skein, [task]);
   expect(skein.repository.read('a')).toBe('1\n');
 });
+
+test("an undo refuses while it would drop a task's work, which an update has moved into its base", async () => {
+  const skein = await serveScratch();
+  const { client } = skein;
+  const task = await writing(skein, 'A', { a: '1\n' });
+  const landing = await landed(skein, [task]);
+  const undo = () => client.call('landings.undo', { landing: landing.id });
+  const { turns } = await client.call('tasks.updateFromBase', { id: task.id });
+  await expect(undo()).rejects.toThrow('would drop its work');
+  await client.call('tasks.rewind', { id: task.id, turn: turns - 1 });
+  await undo();
+  expect(await skein.task(task.id)).toMatchObject({ status: 'review', landed: null, changes: { files: 1 } });
+});

@@ -15,7 +15,7 @@ import type { Core } from '../core.ts';
 import type { Shelves } from '../shelves.ts';
 import { carryOutMove, recoverMove, type MoveParts } from './carry-out-move.ts';
 import { chooseLanding } from './choose-landing.ts';
-import { markTasks } from './landed.ts';
+import { markTasks, requireWorkKept } from './landed.ts';
 import { LandingBook } from './landing-book.ts';
 import { MOVE_LOCK } from './on-demand.ts';
 import { repositoryOf, sealWork, tipOf } from './task-work.ts';
@@ -123,6 +123,7 @@ export class Landings {
       const range = `${shortCommit(from)}..${shortCommit(commit)}`;
       const instead = `git revert ${landing.method === 'merge' ? `-m 1 $(git rev-list --first-parent ${range})` : range}`;
       const tip = await tipOf(parts.repository, ref);
+      if (tip === from || tip === commit) await requireWorkKept(this.#core, git, landing);
       // The user has moved the branch back by hand, and the tasks would count as landed for ever.
       if (tip === from) {
         markTasks(this.#core, landing, { isLanded: false });
