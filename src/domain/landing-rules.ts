@@ -9,7 +9,7 @@ const MAX_NAMED = 5;
 /** The reason of a landing that the user has stopped or put away. */
 export const CANCELLED = 'Cancelled';
 
-function hasWorkToLand({ branch, changes, tree, landed }: Candidate): boolean {
+export function hasWorkToLand({ branch, changes, tree, landed }: Candidate): boolean {
   return branch !== null && (changes?.files ?? 0) > 0 && landed?.tree !== tree;
 }
 

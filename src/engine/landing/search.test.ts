@@ -16,6 +16,7 @@ async function search(order: string[], conflicting: string[][], breaking: string
       ref: 'main',
       tip: '',
       combine: async (id, onto) => (holdsOne(conflicting, onto + id) ? { conflicts: ['file'] } : { commit: onto + id }),
+      parentOf: () => undefined,
       touches: () => true,
       checksOf: () => [plainCheck('test')],
       async test(commit) {

@@ -16,6 +16,8 @@ export interface Bench {
   tip: string;
   /** The same task on the same commit gives the same commit. */
   combine(id: string, onto: string): Promise<{ commit: string } | { conflicts: string[] }>;
+  /** The task that must be ahead of it in the result, if any. */
+  parentOf(id: string): string | undefined;
   touches(id: string, files: readonly string[]): boolean;
   checksOf(ids: readonly string[]): CheckStep[];
   test(commit: string, checks: CheckStep[], purpose: string): Promise<CheckFailure | null>;
@@ -77,7 +79,7 @@ function purposeOf(count: number, total: number): string {
   return total === 1 ? 'Testing the result' : `Testing ${total} tasks together`;
 }
 
-/** A task that conflicts is tried again after the others, since it may be built on one of them. */
+/** A task that conflicts or lacks its parent is tried again after the others, since it may be built on one of them. */
 async function build(
   bench: Bench,
   order: readonly string[],
@@ -87,6 +89,11 @@ async function build(
   for (;;) {
     const conflicts = new Map<string, Finding>();
     for (const id of left) {
+      const parent = bench.parentOf(id);
+      if (parent !== undefined && !chain.some((link) => link.id === parent)) {
+        conflicts.set(id, { verdict: 'refused', problem: `builds on ${parent}, which has to land first` });
+        continue;
+      }
       const result = await bench.combine(id, chain.at(-1)?.commit ?? bench.tip);
       if ('commit' in result) {
         chain.push({ id, commit: result.commit });

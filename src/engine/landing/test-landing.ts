@@ -1,5 +1,5 @@
 import { proposeOrder } from '../../domain/landing-order.ts';
-import { nameSome, readyEntries, whyNotLandable } from '../../domain/landing-rules.ts';
+import { hasWorkToLand, nameSome, readyEntries, whyNotLandable } from '../../domain/landing-rules.ts';
 import type { Landing, LandingEntry } from '../../domain/landing.ts';
 import type { TaskRecord } from '../../domain/task.ts';
 import type { CheckStep } from '../../domain/workflow.ts';
@@ -54,6 +54,8 @@ export async function testLanding(
   const { check } = project.kit(shell).settings;
   const checksFor = (ids: readonly string[]): CheckStep[] =>
     landing.check === null ? checksOf(tasksOf(ids), check) : [plainCheck(landing.check)];
+
+  const parents = new Map([...sources].map(([task, source]) => [task, unlandedParent(core, source)]));
 
   let entries = landing.entries;
   function describe(chain: readonly Link[], findings: ReadonlyMap<string, Finding>): void {
@@ -111,6 +113,7 @@ export async function testLanding(
           combined.set(task + onto, result);
           return result;
         },
+        parentOf: (task) => parents.get(task),
         touches: (task, files) => files.some((file) => touched.get(task)?.has(file)),
         checksOf: checksFor,
         test: (commit, checks, purpose) =>
@@ -161,6 +164,18 @@ async function gather(
     });
   }
   return { sources, refused };
+}
+
+/** The nearest task up its chain whose work it stands on, and the branch lacks. A deleted one is given up. */
+function unlandedParent({ tasks }: Core, { task, isOnBranch }: Source): string | undefined {
+  let { after }: TaskRecord = task;
+  while (!isOnBranch && after !== null && tasks.store.locate(after.task) !== undefined) {
+    const parent = tasks.get(after.task);
+    if (parent.shelf === 'trash') break;
+    if (hasWorkToLand(parent)) return parent.id;
+    after = parent.after;
+  }
+  return undefined;
 }
 
 async function orderOf(repository: Repository, sources: readonly Source[], { ref, from }: Landing): Promise<string[]> {

@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { fake } from '../support/fake-script.ts';
+import { Checkout } from '../support/scratch-repository.ts';
+import { serveScratch } from '../support/scratch-skein.ts';
+import { confirm, tested, writing } from './scene.ts';
+
+test('a dependant lands after its parent, and never without it', async () => {
+  const skein = await serveScratch();
+  const parent = await writing(skein, 'Parent', { one: '1' });
+  const child = await writing(skein, 'Child', { two: '2' }, { after: parent.id });
+  const idle = await writing(skein, 'Idle', {}, { after: child.id });
+  const last = await writing(skein, 'Last', { three: '3' }, { after: idle.id });
+  const { entries } = await tested(skein, [last, child, parent]);
+  expect(entries.map(({ title, verdict }) => `${title} ${verdict}`)).toEqual([
+    'Parent ready',
+    'Child ready',
+    'Last ready',
+  ]);
+
+  const orphaned = { task: child.id, verdict: 'refused', problem: `builds on ${parent.id}, which has to land first` };
+  expect(await tested(skein, [child])).toMatchObject({ state: 'blocked', entries: [orphaned] });
+  expect(await tested(skein, [parent, child], { check: 'test ! -f one' })).toMatchObject({
+    state: 'blocked',
+    entries: [orphaned, { task: parent.id, verdict: 'failed' }],
+  });
+  await skein.client.call('tasks.after', { id: child.id });
+  expect((await tested(skein, [child])).state).toBe('ready');
+});
