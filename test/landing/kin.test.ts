@@ -26,3 +26,20 @@ test('a dependant lands after its parent, and never without it', async () => {
   await skein.client.call('tasks.after', { id: child.id });
   expect((await tested(skein, [child])).state).toBe('ready');
 });
+
+test("a dependant's repair survives the landing of its parent among others", async () => {
+  const skein = await serveScratch({ files: { banner: 'old\n' } });
+  const parent = await writing(skein, 'Parent', { one: '1' });
+  const other = await writing(skein, 'Other', { banner: 'other\n' });
+  const child = await writing(skein, 'Child', { banner: 'child\n' }, { after: parent.id });
+  const landing = await tested(skein, [parent, other, child], { keepOrder: true });
+  const note = fake({ write: { banner: 'both\n' } });
+  await skein.client.call('landings.sendBack', { landing: landing.id, id: child.id, note });
+  await skein.until(child.id, 'review');
+
+  await skein.client.call('landings.confirm', { landing: landing.id, commit: landing.commit!, partial: true });
+  const { base } = await skein.until(child.id, ({ after }) => after?.at === landing.entries[0]?.commit);
+  expect([base?.commit, new Checkout(child.worktree!).read('banner')]).toEqual([landing.commit, 'both\n']);
+  await confirm(skein, await tested(skein, [child]));
+  expect(skein.repository.read('banner')).toBe('both\n');
+});

@@ -8,6 +8,7 @@ import { resolveBase } from '../../git/repository.ts';
 import type { Core } from '../core.ts';
 import { repositoryOf, sealWork, tipOf } from '../landing/task-work.ts';
 import { updateTask } from '../landing/update-task.ts';
+import { latestOf } from '../radar/radar.ts';
 import { carryOut } from '../tasks/change-request.ts';
 import { requireParent } from './parent.ts';
 
@@ -64,10 +65,14 @@ async function restack(core: Core, id: string, parent: TaskRecord): Promise<void
   const isOpen =
     (task.status === 'review' || task.status === 'done') && task.shelf === 'active' && task.landed === null;
   if (!isOpen || task.after === null) return;
-  const onto = await resultOf(core, parent);
-  if (task.after.at === onto.commit) return;
-  const facts = { after: { ...task.after, at: onto.commit } };
+  const result = await resultOf(core, parent);
+  if (task.after.at === result.commit) return;
+  const facts = { after: { ...task.after, at: result.commit } };
   try {
+    // The parent's own commit lacks what landed after it, which this task may have been mended for.
+    const onto = hasLanded(parent)
+      ? await latestOf(await repositoryOf(core.projects.get(task.project)), result)
+      : result;
     await updateTask(core, { id, onto, method: 'rebase' });
   } catch (error) {
     if (tasks.get(id).status !== task.status) return;
