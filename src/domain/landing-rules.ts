@@ -24,11 +24,16 @@ export function whyNotLandable(task: Candidate): string | null {
   return landed ? `has already landed on ${landed.ref}` : 'has no changes';
 }
 
-/** What "all" means: the tasks in review, less variants that the user has yet to choose between. */
-export function landedByDefault<Task extends Candidate & Pick<TaskSummary, 'variant'>>(tasks: readonly Task[]): Task[] {
+/** What "all" means: the tasks in review, less variants with a rival in `known` that has landed or still may. */
+export function landedByDefault(tasks: readonly TaskSummary[], known: readonly TaskSummary[]): TaskSummary[] {
   const inReview = tasks.filter((task) => task.status === 'review' && whyNotLandable(task) === null);
-  const hasRival = (task: Task): boolean =>
-    task.variant !== null && inReview.some((other) => other !== task && other.variant?.group === task.variant?.group);
+  const rivals = known.filter(
+    (task) =>
+      task.landed !== null || (task.shelf === 'active' && (!isSettled(task.status) || whyNotLandable(task) === null)),
+  );
+  const hasRival = ({ id, variant }: TaskSummary): boolean =>
+    variant !== null &&
+    rivals.some((other) => other.id !== id && other.shelf !== 'trash' && other.variant?.group === variant.group);
   return inReview.filter((task) => !hasRival(task));
 }
 

@@ -43,3 +43,15 @@ test("a dependant's repair survives the landing of its parent among others", asy
   await confirm(skein, await tested(skein, [child]));
   expect(skein.repository.read('banner')).toBe('both\n');
 });
+
+test('"all" leaves out a variant whose rival has landed', async () => {
+  const skein = await serveScratch();
+  await skein.start(fake({ shell: 'echo made > $SKEIN_TASK_ID' }), { variants: 2 });
+  const { items } = await skein.client.call('tasks.list', {});
+  const [winner, loser] = await Promise.all(items.map(({ id }) => skein.settled(id)));
+  await confirm(skein, await tested(skein, [winner!]));
+  expect(await skein.command(['land', '--all', '--yes'])).toMatchObject({
+    stderr: expect.stringContaining('Pick among the variants'),
+  });
+  expect((await skein.task(loser!.id)).landed).toBeNull();
+});

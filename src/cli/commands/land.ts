@@ -77,9 +77,12 @@ async function land(invocation: Invocation, ids: string[], { yes, all, dryRun, .
   if (!dryRun) requireUser();
   const { id: project } = await invocation.openProject();
   const inReview = all ? await allTasks(invocation, { project, status: ['review'] }) : [];
+  const oneOfEachGroup = new Map(inReview.flatMap(({ id, variant }) => (variant ? [[variant.group, id]] : [])));
+  const groups = await Promise.all(oneOfEachGroup.values().map((id) => invocation.call('variants.compare', { id })));
+  const variants = groups.flatMap(({ items }) => items.map(({ task }) => task));
   const tasks = [
     ...ids,
-    ...landedByDefault(inReview)
+    ...landedByDefault(inReview, variants)
       .map(({ id }) => id)
       .toReversed(),
   ];

@@ -39,7 +39,7 @@ export function Candidates({ project, tested, onStart }: CandidatesProps): React
   const branches = checkout?.branches.map(({ name }) => name) ?? [];
   const base = (named ?? candidates[0])?.base?.ref;
   const into = pickedBranch ?? branches.find((name) => name === base) ?? checkout?.branch ?? branches[0];
-  const usual = new Set(landedByDefault(candidates).map(({ id }) => id));
+  const usual = new Set(landedByDefault(candidates, [...tasks.values()]).map(({ id }) => id));
   const isTicked = ({ id, base: own }: (typeof candidates)[number]): boolean =>
     choices[id] ?? (named ? id === named.id : usual.has(id) && own?.ref === into);
   const ticked = candidates.filter(isTicked).map(({ id }) => id);
