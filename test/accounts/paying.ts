@@ -46,17 +46,19 @@ function limitReply(path: string, resetsAt: number) {
 export async function withAccounts(files?: Files, setup?: AgentSetup) {
   const model = await startModel(setup?.vocabulary);
   const calls: Array<{ payer: string; body: string; served: boolean }> = [];
-  const limits = new Map<string, { resetsAt: number; when: string }>();
+  const limits = new Map<string, { seconds: number; when: string; resetsAt?: number }>();
   const gate = createServer((incoming, outgoing) => void pass(incoming, outgoing).catch(() => outgoing.destroy()));
   async function pass(incoming, outgoing) {
     const body = await buffer(incoming);
     const payer = /made-up-([\w-]+)/.exec(JSON.stringify(incoming.headers))?.[1] ?? '';
     const limit = limits.get(payer);
-    const refused = limit !== undefined && limit.resetsAt * 1000 > Date.now() && body.includes(limit.when);
+    const isDue = limit !== undefined && body.includes(limit.when);
+    const resetsAt = isDue ? (limit.resetsAt ??= Math.ceil(Date.now() / 1000) + limit.seconds) : 0;
+    const refused = resetsAt * 1000 > Date.now();
     if (/(\/messages|\/responses|\/completions|generateContent)(\?|$)/i.test(incoming.url ?? ''))
       calls.push({ payer, body: body.toString(), served: !refused });
     if (refused) {
-      const reply = limitReply(incoming.url ?? '', limit.resetsAt);
+      const reply = limitReply(incoming.url ?? '', resetsAt);
       return void outgoing
         .writeHead(429, { 'content-type': 'application/json', ...reply.headers })
         .end(JSON.stringify(reply.body));
@@ -85,9 +87,8 @@ export async function withAccounts(files?: Files, setup?: AgentSetup) {
     skein,
     calls,
     url,
-    /** Refuses the account's calls that hold `when`, for this many seconds. */
-    limit: (label: string, seconds: number, when = '') =>
-      limits.set(label, { resetsAt: Math.ceil(Date.now() / 1000) + seconds, when }),
+    /** Refuses the account's calls that hold `when`, for this many seconds from the first. */
+    limit: (label: string, seconds: number, when = '') => limits.set(label, { seconds, when }),
     async addAccount(backend: string, label: string, more: object = {}) {
       await skein.client.call('accounts.add', { backend, label, ...more });
       const token = `made-up-${label}`;

@@ -81,12 +81,12 @@ export function converse({ options, preset, start, gate, inbox, preamble }: Part
     return reply;
   }
 
-  async function prompt({ sessionId, seesImages }: Opened, inputs: readonly Input[]): Promise<TurnEnd> {
+  async function prompt({ sessionId, seesImages, model }: Opened, inputs: readonly Input[]): Promise<TurnEnd> {
     const blocks = inputs.flatMap(toBlocks).filter(({ type }) => seesImages || type !== 'image');
     if (!seesImages && inputs.some(({ images }) => images.length > 0)) {
       link.emit([warning('This agent does not take images, so it got only the text.')]);
     }
-    state = { ...state, failure: null, calls: new Map() };
+    state = { ...state, model, failure: null, calls: new Map() };
     prompting = true;
     try {
       const lead: ContentBlock[] = untold ? [{ type: 'text', text: `${untold}\n\n` }] : [];

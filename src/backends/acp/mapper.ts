@@ -24,6 +24,8 @@ export interface AcpState {
   /** Keeps ids apart from those of other processes of the same task. */
   readonly idPrefix: string;
   readonly blocks: number;
+  /** For counts of tokens that name none. */
+  readonly model: string;
   /** The protocol does not say where text ends, so it ends when something else begins. */
   readonly open: { type: 'text' | 'thinking'; id: string; parent: string | undefined } | null;
   readonly calls: ReadonlyMap<string, Call>;
@@ -34,7 +36,7 @@ export interface AcpState {
 }
 
 export function initialState(idPrefix: string, resumed: boolean): AcpState {
-  return { idPrefix, blocks: 0, open: null, calls: new Map(), costUsd: resumed ? null : 0, failure: null };
+  return { idPrefix, blocks: 0, model: '', open: null, calls: new Map(), costUsd: resumed ? null : 0, failure: null };
 }
 
 /**
@@ -60,7 +62,10 @@ export function mapUpdate(state: AcpState, update: Wire): Mapped<AcpState> {
     case 'usage_update':
       return mapCost(state, wire(update.cost));
     case 'tokens':
-      return { state: { ...state, failure: null }, events: usageEvents(toUsage(update), NO_USAGE, text(update.model)) };
+      return {
+        state: { ...state, failure: null },
+        events: usageEvents(toUsage(update), NO_USAGE, text(update.model) || state.model),
+      };
     case 'failure': {
       const failure: TurnEnd = {
         outcome: 'failed',

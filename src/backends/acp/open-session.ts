@@ -12,6 +12,8 @@ const NO_SUCH_SESSION = /invalid session identifier|no previous sessions|session
 export interface Opened {
   sessionId: string;
   seesImages: boolean;
+  /** Empty if it does not say. */
+  model: string;
 }
 
 /** Starts or resumes the session, on the model and effort that the step asks for. */
@@ -19,7 +21,7 @@ export async function openSession(
   agent: ClientContext,
   preset: Preset,
   start: Start,
-  { cwd, resume, model, effort }: SessionOptions,
+  { cwd, resume, model, effort, environment }: SessionOptions,
 ): Promise<Opened> {
   const capabilities = wire((await shakeHands(agent, preset)).agentCapabilities);
   const place = { cwd, mcpServers: start.mcpServers ?? [] };
@@ -29,7 +31,13 @@ export async function openSession(
   const sessionId = resume?.id ?? text(session.sessionId);
   if (sessionId === '') throw new Error('It opened a session with no id');
   if (!start.hasModel) await choose(agent, sessionId, session, { model, effort });
-  return { sessionId, seesImages: wire(capabilities.promptCapabilities).image === true };
+  const seesImages = wire(capabilities.promptCapabilities).image === true;
+  return { sessionId, seesImages, model: model ?? currentModel(session, preset, environment) };
+}
+
+function currentModel(session: Wire, preset: Preset, environment: SessionOptions['environment']): string {
+  const id = text(optionFor(session, 'model')?.currentValue ?? wire(session.models).currentModelId);
+  return preset.models?.([{ id, label: id, efforts: [] }], environment)[0]?.id ?? id;
 }
 
 async function reopen(agent: ClientContext, preset: Preset, capabilities: Wire, params: object): Promise<Wire> {
