@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { messageOf } from '../../domain/errors.ts';
 import { isOnRadar } from '../../domain/landing-rules.ts';
 import type { Conflict } from '../../domain/landing.ts';
@@ -9,6 +8,7 @@ import { objectStore, type Repository } from '../../git/repository.ts';
 import type { Core } from '../core.ts';
 import { openTaskFiles } from '../history/task-files.ts';
 import type { Project } from '../projects/project.ts';
+import { fewAtOnce } from './few-at-once.ts';
 import { Scan, type Answers, type Watched } from './scan.ts';
 
 const PAGE = 500;
@@ -57,16 +57,12 @@ export class Radar {
   async #look(project: Project, look: Look): Promise<void> {
     const due = this.#openTasks(project)
       .filter(({ worktree, worktreeState }) => worktree !== null && ['ready', 'checked-out'].includes(worktreeState))
-      .filter(({ status }) => look === 'all' || status === 'running' || status === 'waiting')
-      .values();
-    const work = async (): Promise<void> => {
-      for (const { id } of due) {
-        await openTaskFiles(this.#core, id, AbortSignal.timeout(LOOK_WAIT_MS))
-          .then((files) => files.look())
-          .catch((error: unknown) => this.#core.log('debug', `Task ${id}: ${messageOf(error)}`));
-      }
-    };
-    await Promise.all(Array.from({ length: Math.ceil(availableParallelism() / 2) + 1 }, work));
+      .filter(({ status }) => look === 'all' || status === 'running' || status === 'waiting');
+    await fewAtOnce(due, ({ id }) =>
+      openTaskFiles(this.#core, id, AbortSignal.timeout(LOOK_WAIT_MS))
+        .then((files) => files.look())
+        .catch((error: unknown) => this.#core.log('debug', `Task ${id}: ${messageOf(error)}`)),
+    );
   }
 
   /** Oldest first. */

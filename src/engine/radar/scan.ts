@@ -5,6 +5,7 @@ import { conflictingFiles, Merger, type Merge } from '../../git/merger.ts';
 import { BRANCH_PREFIX } from '../../git/refs.ts';
 import type { Repository } from '../../git/repository.ts';
 import { listChanges } from '../../git/trees.ts';
+import { fewAtOnce } from './few-at-once.ts';
 import { findForkPoint, type ForkPoint } from './fork-point.ts';
 
 export type Watched = Pick<TaskSummary, 'id' | 'landed' | 'variant'> & { base: Base; branch: string; tree: string };
@@ -28,23 +29,22 @@ export class Scan {
   /** Among tasks that are all bound for `target`, and between each and it. */
   async conflicts(tasks: readonly Watched[], target: Base): Promise<Conflict[]> {
     const tip = target.commit;
-    const found: Conflict[] = [];
-    const sides: Side[] = [];
-    for (const task of tasks) {
-      const side = await this.#sideOf(task, tip);
-      const isBehind = side.start !== tip && !side.isAhead;
-      if (isBehind && mayConflict(side.footprint, await this.#footprint(side.start, tip))) {
-        const merge = await this.#merge(side.start, side.tree, tip);
-        if (!merge.clean) found.push({ tasks: [side.id], files: conflictingFiles(merge), base: target.ref });
-      }
-      for (const other of sides) {
-        const merge = await this.#between(other, side, tip);
-        if (merge && !merge.clean)
-          found.push({ tasks: [other.id, side.id], files: conflictingFiles(merge), base: null });
-      }
-      sides.push(side);
-    }
-    return found;
+    const sides = await fewAtOnce(tasks, (task) => this.#sideOf(task, tip));
+    const meetings = sides.flatMap((side, index) => [null, ...sides.slice(0, index)].map((other) => ({ side, other })));
+    const found = await fewAtOnce(meetings, async ({ side, other }): Promise<Conflict[]> => {
+      const merge = await (other ? this.#between(other, side, tip) : this.#withTip(side, tip));
+      if (merge === null || merge.clean) return [];
+      const files = conflictingFiles(merge);
+      return [
+        other ? { tasks: [other.id, side.id], files, base: null } : { tasks: [side.id], files, base: target.ref },
+      ];
+    });
+    return found.flat();
+  }
+
+  async #withTip({ start, tree, footprint, isAhead }: Side, tip: string): Promise<Merge | null> {
+    const isBehind = start !== tip && !isAhead;
+    return isBehind && mayConflict(footprint, await this.#footprint(start, tip)) ? this.#merge(start, tree, tip) : null;
   }
 
   async #between(a: Side, b: Side, tip: string): Promise<Merge | null> {
