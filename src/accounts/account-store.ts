@@ -1,5 +1,5 @@
 import { existsSync, globSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { z } from 'zod';
 import { ACCOUNT_FORMAT, AccountRecord } from '../domain/account.ts';
 import { SkeinError } from '../domain/errors.ts';
@@ -7,6 +7,7 @@ import { UNKNOWN_QUOTA, type Quota } from '../domain/quota.ts';
 import { OWN_LOGIN } from '../domain/route.ts';
 import { readJsonFile, writeJsonFile } from '../store/json-file.ts';
 import type { Environment } from '../system/child.ts';
+import { resolveLinks } from '../system/paths.ts';
 
 const format = z.literal(ACCOUNT_FORMAT);
 const time = z.number();
@@ -70,6 +71,10 @@ export class AccountStore {
     mkdirSync(join(this.#folder, '.removed'), { recursive: true, mode: 0o700 });
     renameSync(this.#file(account, ''), kept);
     return kept;
+  }
+
+  isRemovedHome(folder: string): boolean {
+    return /^[^./][^/]*\/home$/.test(relative(resolveLinks(join(this.#folder, '.removed')), resolveLinks(folder)));
   }
 
   /** null for a backend's own login, whose home is wherever the user's shell says. */

@@ -41,11 +41,28 @@ test('accounts are added, listed, made the default, disabled and removed from th
   expect((await json('list')).items.map(({ id }) => id)).not.toContain('claude/work');
 });
 
+test("a config home cannot lie among Skein's own files, but for that of a removed account", async () => {
+  const skein = await withAccounts(['old']);
+  const { keptIn } = await skein.client.call('accounts.remove', { account: 'old' });
+  const add = (configDir) => skein.client.call('accounts.add', { backend: 'claude', label: 'new', configDir });
+  for (const folder of [skein.home.projects, skein.home.accounts, keptIn, `${skein.home.path}-worktrees`])
+    await expect(add(folder)).rejects.toThrow(/cannot be a config home/);
+  expect((await add(join(keptIn, 'home'))).id).toBe('claude/new');
+});
+
 test('a key in the shell never overrides a named account', async () => {
   const skein = await withAccounts(['work'], {
-    environment: { ANTHROPIC_API_KEY: 'made-up-ambient', CLAUDE_CODE_USE_BEDROCK: '1' },
+    environment: {
+      ANTHROPIC_API_KEY: 'made-up-ambient',
+      ANTHROPIC_FEDERATION_RULE_ID: 'made-up',
+      ANTHROPIC_IDENTITY_TOKEN_FILE: '/made-up',
+      CLAUDE_SECURESTORAGE_CONFIG_DIR: '/made-up',
+      CLAUDE_CODE_USE_BEDROCK: '1',
+      CLAUDE_CODE_USE_MANTLE: '1',
+      CLAUDE_CODE_USE_ANTHROPIC_AWS: '1',
+    },
   });
-  const { id } = await skein.finish(fake({ shell: 'env | grep -E "^(ANTHROPIC_API|CLAUDE_CODE_USE|CLAUDE_CONFIG)"' }), {
+  const { id } = await skein.finish(fake({ shell: 'env | grep -E "^(ANTHROPIC_|CLAUDE_(CODE_USE|CONFIG|SECURE))"' }), {
     ...open,
     account: ['work'],
   });
