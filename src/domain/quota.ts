@@ -71,9 +71,11 @@ export function afterRefusal(quota: Quota, model: string | null, now: number): Q
   const oneModel = quota.readings.find(
     (reading) => reading.seenAt >= now - FRESH_MS && reading.usedPercent >= 100 && (reading.resetsAt ?? 0) > now,
   );
-  if (oneModel?.resetsAt) return { ...quota, cooldowns: [...cooldowns, { until: oneModel.resetsAt, model }] };
+  if (oneModel?.resetsAt && model === null)
+    return { ...quota, cooldowns: [...cooldowns, { until: oneModel.resetsAt, model }] };
   const until = now + Math.min(FIRST_COOLDOWN_MS * 2 ** quota.strikes, LONGEST_COOLDOWN_MS);
-  return { ...quota, cooldowns: [...cooldowns, { until }], strikes: quota.strikes + 1 };
+  // Another name may be an alias of the spent model, or a model that is merely busy. It is tried again, and blocks no other.
+  return { ...quota, cooldowns: [...cooldowns, { until, ...(oneModel && { model }) }], strikes: quota.strikes + 1 };
 }
 
 /** A turn that went through, or a refresh that shows room, ends a cooldown of the whole account. */

@@ -47,6 +47,11 @@ test('a one-model limit blocks that model, and the default model only once that 
   ]);
 });
 
+test("a passing refusal of one model does not wait for another model's reset", () => {
+  const quota = afterRefusal(quotaOf(window(100, 168, { model: 'opus' })), 'sonnet', 0);
+  expect(['sonnet', 'haiku'].map((model) => blockedUntil(quota, model, 0))).toEqual([60_000, null]);
+});
+
 test('refusals with no reset are retried later and later, up to half an hour, until one turn succeeds', () => {
   let [quota, now] = [UNKNOWN_QUOTA, 0];
   const minutes = Array.from({ length: 7 }, () => {
