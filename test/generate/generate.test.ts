@@ -139,6 +139,15 @@ test('a model titles only a task whose first line was cut, and the branch keeps 
   expect((await skein.task(task.id)).usage.outputTokens).toBe(2 * others[0].usage.outputTokens);
 });
 
+test('a reply that is cut off before its count is booked as unknown', async () => {
+  const { skein } = await withModel();
+  await qualify(skein, 'claude');
+  const request = requestFor('claude', { text: 'Far too long', hold: 'never' }, { maxOutputBytes: 1 });
+  expect(await skein.client.call('generate.run', request)).toMatchObject({ code: 'output_limit' });
+  const { rows } = await skein.client.call('usage.report', {});
+  expect(rows.filter(({ outputTokens }) => outputTokens === null)).toHaveLength(1);
+});
+
 test('a plan needs agreement, keeps the checks of its workflow, and falls back to one step', async () => {
   const steps = [
     { id: 'work', prompt: '{{task}}' },

@@ -128,14 +128,20 @@ class Reply {
     const { tasks, ledger, log } = this.#core;
     const { route, task, project = NO_PROJECT } = this.#wanted;
     const [usage, model] = [this.#usage, this.#model];
-    if (usage === NO_USAGE) return;
+    if (usage === NO_USAGE && this.#bytes === 0) return;
+    // A reply that was cut off before its count came has been paid for all the same.
+    const unknown = usage === NO_USAGE && { unmetered: true as const };
     const estimatedUsd = usage.costUsd === null ? estimateUsd(usage, model) : 0;
     try {
       const { backend, account } = route;
-      ledger.add({ task: task ?? id, project, backend, account, model, usage, estimatedUsd });
+      ledger.add({ task: task ?? id, project, backend, account, model, usage, estimatedUsd, ...unknown });
       if (task === undefined) return;
       const before = tasks.get(task);
-      const facts = { usage: addUsage(before.usage, usage), estimatedUsd: before.estimatedUsd + estimatedUsd };
+      const facts = {
+        usage: addUsage(before.usage, usage),
+        estimatedUsd: before.estimatedUsd + estimatedUsd,
+        ...unknown,
+      };
       tasks.change(task, { type: 'noted', facts });
     } catch (error) {
       log('warn', `What a request to a model used was not stored: ${messageOf(error)}`);
