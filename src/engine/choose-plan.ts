@@ -6,7 +6,6 @@ import { withRoutes, type AgentStep, type Step } from '../domain/workflow.ts';
 import { DEFAULT_WORKFLOW_NAME } from '../kit/workflows/catalog.ts';
 import { withPermittedProfiles } from '../kit/workflows/step-profiles.ts';
 import type { ProjectKit } from './projects/project-kit.ts';
-import { SkeinError } from '../domain/errors.ts';
 import { OWN_LOGIN } from '../domain/route.ts';
 import type { Accounts } from './routes/accounts.ts';
 import { resolveListed, routesOver } from './routes/step-routes.ts';
@@ -31,9 +30,6 @@ export async function choosePlan(
   const agents = named.steps.filter((step) => step.kind === 'agent');
   const asked = wanted.backend === undefined ? undefined : findBackend(wanted.backend.toLowerCase(), settings).id;
   const ofTask = row?.listed ?? resolveListed(accounts, settings, wanted.account ?? [], asked);
-  if (asked && ofTask.length > 0 && !ofTask.some(({ account }) => account.backend === asked)) {
-    throw new SkeinError('invalid', `None of those accounts is one of ${asked}`);
-  }
   const chosen = asked ?? ofTask[0]?.account.backend;
   const needsDefault = agents.some((step) => step.backend === null);
   const backend = settings.dryRun
@@ -46,14 +42,16 @@ export async function choosePlan(
     if (settings.dryRun) return withRoutes(step, [{ backend, account: OWN_LOGIN, model: null, effort: null }]);
     const ofStep = resolveListed(accounts, settings, step.accounts ?? [], step.backend ?? undefined);
     const own = findBackend(step.backend ?? ofStep[0]?.account.backend ?? backend, settings).id;
-    // A step that names its backend is never moved off it by the task's list.
+    // A step that names its backend is never moved off it by the task's list, or by a default pool.
     const listed =
       ofStep.length > 0 ? ofStep : ofTask.filter(({ account }) => step.backend === null || account.backend === own);
     const preferences = [
       { ...step, backend: own },
       { ...wanted, backend },
     ];
-    return withRoutes(step, routesOver(accounts, settings, { backend: own, listed, preferences }));
+    const routes = routesOver(accounts, settings, { backend: own, listed, preferences });
+    const mayMove = step.backend === null || ofStep.length > 0;
+    return withRoutes(step, mayMove ? routes : routes.filter((each) => each.backend === own));
   };
   return {
     workflow: workflow.name,

@@ -53,9 +53,11 @@ export class Control {
       }
       this.#queue.disk.requireSpace();
       if (environment) this.#replaceShell(task, environment);
-      const open = task.requests.filter(({ answer }) => answer === null);
+      // A no to a budget cancels the task, which words must not do. They wait for its agent instead.
+      const open = task.requests.filter(({ ask, answer }) => !answer && !(ask.kind === 'approval' && ask.allowance));
       const answered = open.map((asked) => this.#answered(task, asked.id, answerInWords(asked, text)));
-      const changes = [...this.#rerouting(task, request), ...answered.map(({ change }) => change)];
+      const moves = this.#rerouting(task, { ...request, hasMessage: true });
+      const changes = [...moves, ...answered.map(({ change }) => change)];
       const events = answered.map(({ event }) => event);
       if (open.length === 0 || images.length > 0) {
         const id = randomUUID();
@@ -101,6 +103,8 @@ export class Control {
       requireOutOfTrash(task);
       if (task.hold?.kind === 'parent') throw new SkeinError('conflict', task.reason ?? 'It waits for another task');
       if (task.hold?.kind === 'secret') {
+        const moves = this.#rerouting(task, request);
+        if (moves.length > 0) return commit(moves);
         const text = `Going on without ${task.hold.names.join(', ')}, as you asked. Another login may pay from here on.`;
         this.#dropMissingSecrets(task);
         return commit([{ type: 'released' }], [{ type: 'notice', level: 'warning', text }]);
@@ -154,10 +158,12 @@ export class Control {
     secrets.keepShell(tasks.folder(id), { ...secrets.shellOf(tasks.folder(id), projects.get(project)), missing: [] });
   }
 
-  #rerouting(task: TaskRecord, wanted: GoOn): Change[] {
+  #rerouting(task: TaskRecord, wanted: GoOn & { hasMessage?: boolean }): Change[] {
     if ((wanted.backend ?? wanted.model ?? wanted.account) === undefined) return [];
-    if (task.hold?.kind !== 'account') requireSettled(task, 'move');
-    return reroute(this.#core.accounts, this.#core.projects.get(task.project).kit().settings, task, wanted);
+    if (task.hold?.kind !== 'account' && task.hold?.kind !== 'secret') requireSettled(task, 'move');
+    const moves = reroute(this.#core.accounts, this.#core.projects.get(task.project).kit().settings, task, wanted);
+    // A named account needs none of the shell's keys. Whatever is still missing holds the task again.
+    return task.hold?.kind === 'secret' ? [...moves, { type: 'released' }] : moves;
   }
 
   #answered(task: TaskRecord, id: string, given: Answer): { change: Change; event: TaskEvent } {

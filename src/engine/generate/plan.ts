@@ -6,6 +6,7 @@ import type { NewTask } from '../../domain/task-requests.ts';
 import { routesOf } from '../../domain/workflow.ts';
 import { choosePlan } from '../choose-plan.ts';
 import type { Engine } from '../engine.ts';
+import { describeLostKeys } from '../routes/take-route.ts';
 import { infer, jsonIn } from './infer.ts';
 import { Refusal } from './refusal.ts';
 
@@ -34,6 +35,8 @@ export async function proposePlan(
   const candidates = routes.map((route) => accounts.candidate(route, shell.variables));
   const route = chooseRoute(candidates, null, Date.now()).choice?.route ?? routes[0];
   if (!route) throw new SkeinError('invalid', 'That workflow has no agent to plan with');
+  const lack = describeLostKeys(route, shell);
+  if (lack) return { steps: ONE_STEP, fallback: lack };
   try {
     const reply = await infer(engine, {
       settings,

@@ -8,7 +8,7 @@ import type { Task } from '../../domain/task.ts';
 import { withRoutes, type AgentStep } from '../../domain/workflow.ts';
 import { plainStep } from '../../kit/workflows/plain-step.ts';
 import type { Engine } from '../engine.ts';
-import { routesOver } from '../routes/step-routes.ts';
+import { routesWithin } from '../routes/step-routes.ts';
 import { carryOut, requireOutOfTrash } from '../tasks/change-request.ts';
 import type { Desk } from './desk.ts';
 import { diffOf } from './scopes.ts';
@@ -49,8 +49,7 @@ export function askAgent(desk: Desk, engine: Pick<Engine, 'backends' | 'queue'>,
       allowedTools: READING_TOOLS,
       verdictRole: 'code-review',
     };
-    const preferences = [{ backend: backend.id, model: asking.model }];
-    const routes = routesOver(desk.core.accounts, settings, { backend: backend.id, listed: [], preferences });
+    const routes = routesWithin(desk.core.accounts, settings, task, { backend: backend.id, model: asking.model });
     const text = desk.redactor.redact(reviewerMaterial(files, asking.text));
     const material = { id: randomUUID(), from: 'skein' as const, text, images: [] };
     commit([{ type: 'second-opinion', step: withRoutes(step, routes), material }, { type: 'continued' }]);

@@ -12,9 +12,22 @@ import { resolveListed, routesOver, type Listed } from './step-routes.ts';
 
 const payersOf = (routes: readonly Route[]): string => [...new Set(routes.map(accountId))].join();
 
+/** The agent step that works next. Between turns, a message is not always for the first step that is still to do. */
+function stepToMove(task: TaskRecord, hasMessage: boolean): number {
+  const next = nextStep(task) ?? -1;
+  const upcoming = task.plan.findIndex(({ kind }, at) => kind === 'agent' && at >= next);
+  const goesOn = task.turn !== null || (!hasMessage && task.plan[next]?.kind === 'agent');
+  return goesOn ? next : (addressee(task) ?? upcoming);
+}
+
 /** Moves the step that is next. Later steps that would wait for the same accounts move too, but never to another backend. */
-export function reroute(accounts: Accounts, settings: Settings, task: TaskRecord, wanted: GoOn): Change[] {
-  const index = (task.hold ? nextStep(task) : addressee(task)) ?? task.plan.findIndex(({ kind }) => kind === 'agent');
+export function reroute(
+  accounts: Accounts,
+  settings: Settings,
+  task: TaskRecord,
+  { hasMessage = false, ...wanted }: GoOn & { hasMessage?: boolean },
+): Change[] {
+  const index = stepToMove(task, hasMessage);
   const routesByStep = task.plan.map((step) => (step.kind === 'agent' ? routesOf(step, task.backend) : []));
   const all = routesByStep[index] ?? [];
   if (all.length === 0) throw new SkeinError('conflict', `Task ${task.id} has no agent step`);

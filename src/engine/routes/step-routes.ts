@@ -2,6 +2,8 @@ import { findBackend } from '../../backends/registry.ts';
 import type { AccountRecord } from '../../domain/account.ts';
 import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { OWN_LOGIN, type Route } from '../../domain/route.ts';
+import type { TaskRecord } from '../../domain/task.ts';
+import { routesOf } from '../../domain/workflow.ts';
 import type { Settings } from '../../kit/settings/table.ts';
 import { quoted } from '../../kit/text/suggest.ts';
 import { idOf, type Accounts } from './accounts.ts';
@@ -15,7 +17,7 @@ export interface Listed {
   lane?: number;
 }
 
-/** Each name is an account or a pool of them, and may end in `:model`. */
+/** Each name is an account or a pool of them, and may end in `:model`. At least one must be of `backend`. */
 export function resolveListed(
   accounts: Accounts,
   settings: Settings,
@@ -31,6 +33,10 @@ export function resolveListed(
     });
   const distinct = [...new Map(listed.map((entry) => [`${idOf(entry.account)}:${entry.model}`, entry])).values()];
   if (distinct.length > MAX_ROUTES) throw new SkeinError('invalid', `A step takes at most ${MAX_ROUTES} routes`);
+  if (backend !== undefined && distinct.length > 0 && !distinct.some(({ account }) => account.backend === backend)) {
+    const ids = distinct.map(({ account }) => idOf(account)).join(', ');
+    throw new SkeinError('invalid', `None of those accounts is one of ${backend}: ${ids}`);
+  }
   if (distinct.length > 0 && !distinct.some(({ account }) => account.enabled)) {
     throw new SkeinError(
       'invalid',
@@ -66,11 +72,13 @@ export function defaultAccountsOf(accounts: Accounts, settings: Settings, backen
 /** A model's name, and an effort, mean something only to the backend that they were chosen for. */
 export type Preference = { backend: string | null; model?: string | null; effort?: string | null };
 
+type Named = Omit<Listed, 'account'> & { account: Pick<AccountRecord, 'backend' | 'label'> };
+
 /** The routes over these accounts or, with none listed, over the backend's default. Earlier preferences win. */
 export function routesOver(
   accounts: Accounts,
   settings: Settings,
-  { backend, listed, preferences }: { backend: string; listed: readonly Listed[]; preferences: readonly Preference[] },
+  { backend, listed, preferences }: { backend: string; listed: readonly Named[]; preferences: readonly Preference[] },
 ): Route[] {
   const chosen = listed.length > 0 ? undefined : settings.defaultAccounts[findBackend(backend).id];
   const entries = chosen === undefined ? listed : resolveDefault(accounts, settings, chosen, backend);
@@ -85,4 +93,19 @@ export function routesOver(
       effort: own.find(({ effort }) => effort)?.effort ?? null,
     };
   });
+}
+
+/** For more work in a task, on this backend alone: the accounts that the task has there or, with none, the default. */
+export function routesWithin(
+  accounts: Accounts,
+  settings: Settings,
+  task: TaskRecord,
+  wanted: Preference & { backend: string },
+): Route[] {
+  const { backend } = wanted;
+  const isOwn = (route: Route): boolean => route.backend === backend;
+  const planned = task.plan.flatMap((step) => (step.kind === 'agent' ? routesOf(step, task.backend) : []));
+  const labels = new Set(planned.filter(isOwn).map(({ account }) => account));
+  const listed = [...labels].map((label) => ({ account: { backend, label }, model: null }));
+  return routesOver(accounts, settings, { backend, listed, preferences: [wanted] }).filter(isOwn);
 }

@@ -9,6 +9,7 @@ import type { Change } from '../../domain/task-machine.ts';
 import type { TaskRecord } from '../../domain/task.ts';
 import { routesOf } from '../../domain/workflow.ts';
 import type { Environment } from '../../system/child.ts';
+import type { Shell } from '../projects/shell.ts';
 import type { RunContext } from '../run/run-context.ts';
 import type { Accounts } from './accounts.ts';
 
@@ -50,7 +51,6 @@ export async function takeRoute(context: RunContext, index: number): Promise<Lea
   const advised =
     context.settings.judge && (await (await import('../unattended/advice.ts')).unvetoedRoutes(context, index));
   const task = context.task();
-  const now = Date.now();
   const decide = (among: TaskRecord): Decision => decideRoute(accounts, among, index, context.shell.variables);
   // A veto never makes a task wait.
   const preferred = advised ? decide(replaceRoutes(task, index, advised)) : null;
@@ -59,8 +59,10 @@ export async function takeRoute(context: RunContext, index: number): Promise<Lea
   if (!choice || !account) {
     const hold = holdFor(passedOver);
     if (hold) return hold;
-    const causes = passedOver.map((obstacle) => describeObstacle(obstacle, now)).join('; ');
-    throw new SkeinError('unavailable', `No account can run this step: ${causes}. Continue it with --account.`);
+    throw new SkeinError(
+      'unavailable',
+      `No account can run this step: ${causesOf(passedOver)}. Continue it with --account.`,
+    );
   }
 
   const { route } = choice;
@@ -68,14 +70,40 @@ export async function takeRoute(context: RunContext, index: number): Promise<Lea
   const before = task.steps[index];
   const from = before?.account ?? OWN_LOGIN;
   const moves = before?.backend !== route.backend || from !== route.account;
-  const isPlain = choice.grounds.kind === 'only' && passedOver.length === 0 && route.account === OWN_LOGIN;
-  if (!isPlain && (moves || before.runs === 0)) context.notice('info', describeChoice(choice, passedOver, now));
+  if (moves || before.runs === 0) explain(context, choice, passedOver);
   if (moves && before?.backend === route.backend && before.session) {
     await bringSession(context, before.session.id, from, account).catch((error: unknown) =>
       context.notice('warning', `The session could not be moved: ${messageOf(error)}`),
     );
   }
   return { route, account, release };
+}
+
+/** For work inside a turn, which cannot wait: it throws if none of the routes is open. */
+export function takeRouteNow(context: RunContext, routes: readonly Route[]): Lease {
+  const { accounts } = context.core;
+  const candidates = routes.map((route) => accounts.candidate(route, context.shell.variables));
+  const { choice, passedOver } = chooseRoute(candidates, null, Date.now());
+  const account = choice && accounts.store.find({ backend: choice.route.backend, label: choice.route.account });
+  if (!choice || !account) throw new SkeinError('unavailable', `No account can do this now: ${causesOf(passedOver)}.`);
+  explain(context, choice, passedOver);
+  return { route: choice.route, account, release: accounts.takeTurn(choice.route) };
+}
+
+/** Without a key that the shell had, a backend's own login would bill another account. */
+export function describeLostKeys(route: Route, { variables, missing }: Shell): string | null {
+  const backend = findBackend(route.backend);
+  const lost = route.account === OWN_LOGIN ? missing.filter((name) => backend.ownsVariable(name, variables)) : [];
+  return lost.length > 0 ? `${backend.label} needs ${lost.join(', ')}, which a restart has lost.` : null;
+}
+
+function causesOf(obstacles: readonly Obstacle[]): string {
+  return obstacles.map((obstacle) => describeObstacle(obstacle, Date.now())).join('; ');
+}
+
+function explain(context: RunContext, choice: NonNullable<Decision['choice']>, passedOver: readonly Obstacle[]): void {
+  const isPlain = choice.grounds.kind === 'only' && passedOver.length === 0 && choice.route.account === OWN_LOGIN;
+  if (!isPlain) context.notice('info', describeChoice(choice, passedOver, Date.now()));
 }
 
 /** If the files do not arrive, the backend says that it has no such session, and a handoff takes its place. */

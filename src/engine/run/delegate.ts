@@ -1,9 +1,13 @@
-import type { Backend, Session, SessionHost, SessionOptions } from '../../backends/backend.ts';
+import type { Backend, SessionHost, SessionOptions } from '../../backends/backend.ts';
 import { findBackend } from '../../backends/registry.ts';
 import type { Workbench } from '../../backends/workbench.ts';
 import { messageOf } from '../../domain/errors.ts';
 import type { AgentEvent } from '../../domain/event.ts';
-import type { AgentStep } from '../../domain/workflow.ts';
+import { afterRefusal } from '../../domain/quota.ts';
+import { withRoutes, type AgentStep } from '../../domain/workflow.ts';
+import { routesWithin } from '../routes/step-routes.ts';
+import { describeLostKeys, takeRouteNow, type Lease } from '../routes/take-route.ts';
+import type { StepSession } from './open-session.ts';
 import type { RunContext } from './run-context.ts';
 import { TurnReader } from './turn-reader.ts';
 
@@ -17,7 +21,7 @@ type Job = Parameters<Workbench['delegate']>[0];
 export interface Delegator {
   host: SessionHost;
   /** Opens a session as for `step`, but for these options. */
-  open(backend: Backend, step: AgentStep, options: Partial<SessionOptions>): Promise<Session>;
+  open(backend: Backend, step: AgentStep, options: Partial<SessionOptions>): Promise<StepSession>;
 }
 
 /** A delegate never gets more than the step that it works for. */
@@ -29,13 +33,19 @@ export async function delegate(
   signal: AbortSignal,
 ): ReturnType<Workbench['delegate']> {
   const reader = new TurnReader();
-  let session: Session | undefined;
-  const close = (): void => void session?.close();
+  const { core, settings, shell } = context;
+  let lease: Lease | undefined;
+  let open: StepSession | undefined;
+  const close = (): void => void open?.session.close();
   signal.addEventListener('abort', close);
   try {
-    const backend = findBackend(job.backend, context.settings);
-    requireSecrets(context, backend);
-    session = await delegator.open(backend, stepFor(context, step, job), {
+    const backend = findBackend(job.backend, settings);
+    const wanted = { backend: backend.id, model: job.model };
+    lease = takeRouteNow(context, routesWithin(core.accounts, settings, context.task(), wanted));
+    const { route, account } = lease;
+    const lack = describeLostKeys(route, shell);
+    if (lack) throw new Error(lack);
+    open = await delegator.open(backend, withRoutes(stepFor(step, job), [route]), {
       resume: null,
       systemPrompt: job.readOnly ? `${BRIEF} Do not change any file.` : BRIEF,
       taskTools: [],
@@ -50,35 +60,32 @@ export async function delegate(
       },
     });
     signal.throwIfAborted();
-    const end = await session.send({ text: job.prompt, images: [] });
+    const end = await open.session.send({ text: job.prompt, images: [] });
+    open.meter.endTurn();
+    if (end.outcome === 'failed' && end.cause === 'quota')
+      core.accounts.updateQuota(account, shell.variables, (quota) => afterRefusal(quota, route.model, Date.now()));
     if (end.outcome === 'completed') return { ok: true, text: reader.take().lastMessage ?? 'It ended without a word.' };
     return { ok: false, text: end.outcome === 'failed' ? end.message : `${backend.label} was interrupted.` };
   } catch (error) {
     return { ok: false, text: messageOf(error) };
   } finally {
     signal.removeEventListener('abort', close);
-    await session?.close();
+    try {
+      await open?.session.close();
+    } finally {
+      lease?.release();
+    }
   }
 }
 
-function stepFor({ settings }: RunContext, step: AgentStep, job: Job): AgentStep {
-  const models: Partial<Record<string, string>> = settings.models;
+function stepFor(step: AgentStep, job: Job): AgentStep {
   const reading = READING_TOOLS.filter((name) => step.allowedTools?.includes(name) ?? true);
   return {
     ...step,
-    backend: job.backend,
-    model: settings.modelsLocked ? null : (job.model ?? models[job.backend] ?? null),
-    effort: null,
     skill: null,
     claudeSettings: null,
     allowedTools: job.readOnly ? reading : step.allowedTools,
   };
-}
-
-/** Without a key that the task's shell had, the backend would bill another account. */
-function requireSecrets({ shell }: RunContext, backend: Backend): void {
-  const missing = shell.missing.filter((name) => backend.ownsVariable(name, shell.variables));
-  if (missing.length > 0) throw new Error(`${backend.label} needs ${missing.join(', ')}, which a restart has lost.`);
 }
 
 function nested(event: AgentEvent, parent: string): AgentEvent {

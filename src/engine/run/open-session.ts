@@ -15,7 +15,6 @@ import { taskTools } from './task-tools.ts';
 import type { AccountRecord } from '../../domain/account.ts';
 import { withReadings } from '../../domain/quota.ts';
 import { OWN_LOGIN, type Route } from '../../domain/route.ts';
-import { routesOver } from '../routes/step-routes.ts';
 import type { Meter } from '../spend/meter.ts';
 
 export interface StepSession {
@@ -89,7 +88,7 @@ export async function openSession(
       return openWorkbench(context, step, {
         host,
         readable,
-        open: async (other, job, options) => (await openSession(context, other, index, job, options)).session,
+        open: (other, job, options) => openSession(context, other, index, job, options),
       });
     },
     ...overrides,
@@ -103,16 +102,13 @@ export async function openSession(
   return { session, meter, takeMonitoring, keepId };
 }
 
-/** The step's own route. A delegate on another backend gets that backend's default account. */
+/** By now the step has one route: that of its lease. */
 function payerOf(
-  { core: { accounts }, settings }: RunContext,
+  { core: { accounts } }: RunContext,
   backend: Backend,
   step: AgentStep,
 ): { route: Route; account: AccountRecord } {
-  const own = step.routes?.find((route) => route.backend === backend.id);
-  const label =
-    (own ?? routesOver(accounts, settings, { backend: backend.id, listed: [], preferences: [] })[0])?.account ??
-    OWN_LOGIN;
+  const label = step.routes?.[0]?.account ?? OWN_LOGIN;
   const account = accounts.store.find({ backend: backend.id, label });
   if (!account?.enabled) throw new SkeinError('unavailable', `The account ${backend.id}/${label} is disabled or gone`);
   return { route: { backend: backend.id, account: label, model: step.model, effort: step.effort }, account };
