@@ -7,6 +7,7 @@ import type { AgentStep } from '../../domain/workflow.ts';
 import { formatDuration } from '../../kit/text/duration.ts';
 import { enterStep, leaveStep } from '../sandbox/confine-step.ts';
 import { forgetLoginTests } from '../sandbox/login-test.ts';
+import { stopAtBudget } from '../spend/budgets.ts';
 import { AutoContinue } from '../unattended/auto-continue.ts';
 import { closingQuestion } from '../unattended/autonomy.ts';
 import { collectAgentFiles } from './agent-files.ts';
@@ -94,6 +95,8 @@ export async function runAgentStep(
         if (end.outcome === 'failed' && end.cause === 'auth') forgetLoginTests(context.core.home, backend);
         return describeFailure(backend, account, end);
       }
+      stopAtBudget(context);
+      run.signal.throwIfAborted();
       context.change({ type: 'step-started', step: index });
     }
   } finally {

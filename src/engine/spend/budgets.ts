@@ -25,6 +25,12 @@ export function overrunIn({ core: { ledger }, settings, task }: RunContext): Ove
   );
 }
 
+/** Ends the run, and asks, if a budget has been reached. */
+export function stopAtBudget(context: RunContext): void {
+  const overrun = context.run.signal.aborted ? null : overrunIn(context);
+  if (overrun) context.run.stop({ kind: 'park', changes: () => [askForMore(context, overrun)] });
+}
+
 /** The change that parks a task until the user has said whether it may spend more. */
 export function askForMore(context: RunContext, { key, subject, raisedTo }: Overrun): Change {
   return {

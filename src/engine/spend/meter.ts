@@ -4,7 +4,7 @@ import type { AgentEvent, EventOf } from '../../domain/event.ts';
 import type { Route } from '../../domain/route.ts';
 import { addUsage, NO_USAGE } from '../../domain/usage.ts';
 import type { RunContext } from '../run/run-context.ts';
-import { askForMore, overrunIn } from './budgets.ts';
+import { overrunIn, stopAtBudget } from './budgets.ts';
 
 /** Counts what one session uses, and stops its task at a budget. */
 export class Meter {
@@ -27,12 +27,15 @@ export class Meter {
       if (!findBackend(this.#route.backend).can.tokens) this.#noteUnknownUse();
     }
     if (event.type === 'usage') this.#count(event);
-    // Only a sign of further work stops it, so that a turn whose last call crossed the line still ends well.
+    // Only a sign of further work stops it, so that a turn whose last call crossed the line still ends well. At a
+    // tool it always looks, since other tasks spend from the daily budgets too.
     else if (
-      this.#isOver &&
-      (event.type === 'tool' || event.type === 'result' || (event.type === 'text' && event.text !== ''))
-    )
-      this.#stop();
+      event.type === 'tool' ||
+      (this.#isOver && (event.type === 'result' || (event.type === 'text' && event.text !== '')))
+    ) {
+      this.#isOver = false;
+      stopAtBudget(this.#context);
+    }
   }
 
   /** Some backends count only when a turn ends well, and some providers never do. */
@@ -80,11 +83,5 @@ export class Meter {
     if (budget ?? context.settings.projectBudget ?? context.settings.dailyBudget) {
       context.notice('warning', `${label} reports no usage for this turn, so no budget can count it.`);
     }
-  }
-
-  #stop(): void {
-    this.#isOver = false;
-    const overrun = overrunIn(this.#context);
-    if (overrun) this.#context.run.stop({ kind: 'park', changes: () => [askForMore(this.#context, overrun)] });
   }
 }

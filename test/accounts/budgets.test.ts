@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { fake } from '../support/fake-script.ts';
+import { serveScratch } from '../support/scratch-skein.ts';
+
+const asksForBudget = ({ requests }) => requests.some(({ ask, answer }) => ask.action === 'budget' && !answer);
+
+test("a turn stops when other tasks have used up the day's budget", async () => {
+  const skein = await serveScratch({ environment: { SKEIN_DAILY_BUDGET: '10 tokens' } });
+  const { id } = await skein.start(fake({ say: 'Begun.', waitFor: 'go' }, { shell: 'true' }, { waitFor: 'never' }));
+  await skein.heard(id, 'Begun.');
+  await skein.finish('Spend it');
+  skein.release('go');
+  expect((await skein.until(id, asksForBudget)).requests[0].ask.subject).toMatch(/^Today's budget/);
+});
+
+test('a step starts no further turn over its budget, and a message neither raises that nor cancels the task', async () => {
+  const skein = await serveScratch();
+  const closing = { say: 'XEZ:ASK {"questions":[{"question":"Which?"}]}', endTurn: true } as const;
+  const { id } = await skein.start(fake(closing, { say: 'More' }), { budget: '1 tokens' });
+  await skein.until(id, 'waiting');
+  await skein.client.call('tasks.send', { id, text: 'The blue one' });
+  await skein.until(id, asksForBudget);
+  expect(skein.turns(id)).toHaveLength(1);
+
+  const { status, requests } = await skein.client.call('tasks.send', { id, text: 'And keep it short' });
+  expect(status).toBe('waiting');
+  const answer = { kind: 'approval', allow: true };
+  await skein.client.call('tasks.answer', { id, request: requests.at(-1).id, answer });
+  expect((await skein.settled(id)).status).toBe('done');
+  expect(skein.turns(id)[1].prompt).toMatch(/The blue one[^]*And keep it short/);
+});
