@@ -60,6 +60,8 @@ export interface Cli {
   configHome(environment: Environment): string;
   /** Folders beside the config home that it must write, such as for its data. Made if missing, and hidden likewise. */
   statePaths?(environment: Environment): string[];
+  /** Files outside those folders that may hold a key. It can read them, and they are hidden likewise. */
+  privateFiles?(environment: Environment): string[];
   /**
    * Where its model and its login are served, which is all that it reaches under the tighter profiles. Each is `host`,
    * `*.host`, `host:port` or a URL, on loopback too. Asked only under those profiles, so it may read a config file.

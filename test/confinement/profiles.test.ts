@@ -17,7 +17,7 @@ import { bubblewrap } from '../support/requires.ts';
 import { Checkout } from '../support/scratch-repository.ts';
 import { eventually, ScratchSkein, serveScratch } from '../support/scratch-skein.ts';
 import { workflowFile } from '../support/workflow-file.ts';
-import { get, noticesOf, outputOf, serveLocally, succeeding } from './probes.ts';
+import { get, noticesOf, outputOf, probeScript, serveLocally, succeeding, worked } from './probes.ts';
 
 const SAY_PROFILE = 'printf "%s " "${SKEIN_SANDBOX:-none}"';
 
@@ -69,6 +69,41 @@ describe.skipIf(!bubblewrap)('choosing a profile', () => {
     ]);
     await skein.client.call('sandbox.grant', { kind: 'read', value: join(skein.userHome, '.gnupg') });
     expect(await skein.finish(prompt, { environment })).toMatchObject({ unconfined: false, changes: { files: 1 } });
+  });
+});
+
+describe.skipIf(!bubblewrap)('a login outside its usual folder', () => {
+  test('is hidden wherever a variable has moved it, also after a restart, until it is granted', async () => {
+    const skein = new ScratchSkein();
+    const home = new Checkout(skein.userHome);
+    const files = ['xdg/editor', 'xdg/gh/hosts.yml', 'docker/config.json', 'one', 'two'];
+    home.write(Object.fromEntries(files.map((name) => [name, 'x'])));
+    const moves = {
+      XDG_CONFIG_HOME: home.path('xdg'),
+      DOCKER_CONFIG: `${home.path('docker')}/`,
+      KUBECONFIG: `${home.path('one')}:${home.path('two')}`,
+      GNUPGHOME: skein.userHome,
+    };
+    await skein.serve({ ...skein.environment, ...moves });
+    const probes = files.map((name) => `grep x ~/${name}`);
+    const { id } = await skein.finish(fake({ shell: probeScript(probes) }));
+    await skein.stop();
+    await skein.serve();
+    await skein.client.call('tasks.send', { id, text: fake({ shell: probeScript(probes, 'later') }) });
+    await skein.settled(id);
+    await skein.command(['sandbox', 'allow', '--task', id, 'service', 'github']);
+    await skein.client.call('tasks.send', { id, text: fake({ shell: probeScript(probes, 'granted') }) });
+    await skein.until(id, () => outputOf(skein, id).includes('worked granted'));
+    await skein.settled(id);
+    const seen = ['', 'later', 'granted'].map((label) => worked(probes, outputOf(skein, id), label));
+    expect(seen).toEqual([probes.slice(0, 1), probes.slice(0, 1), probes.slice(0, 2)]);
+  });
+
+  test('in ~/.claude.json is for Claude Code alone', async () => {
+    const skein = await serveScratch();
+    new Checkout(skein.userHome).write({ '.claude.json': '{ "primaryApiKey": "made-up" }' });
+    const probes = ['grep made-up ~/.claude.json'];
+    expect([await succeeding(skein, probes), await succeeding(skein, probes, { as: 'check' })]).toEqual([probes, []]);
   });
 });
 

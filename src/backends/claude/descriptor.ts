@@ -38,6 +38,12 @@ function configHome(environment: Environment): string {
   return environment.CLAUDE_CONFIG_DIR || join(environment.HOME ?? homedir(), '.claude');
 }
 
+/** It holds the API key of a Console login, and the variables of the user's MCP servers. */
+function privateFiles(environment: Environment): string[] {
+  const file = join(environment.CLAUDE_CONFIG_DIR || (environment.HOME ?? homedir()), '.claude.json');
+  return [file, `${file}.backup`];
+}
+
 function modelHosts(environment: Environment): string[] {
   const { AWS_REGION = 'us-east-1', CLOUD_ML_REGION = 'us-east5', ANTHROPIC_FOUNDRY_RESOURCE } = environment;
   const baseUrl = /^ANTHROPIC_(?:\w+_)?BASE_URL$/;
@@ -72,6 +78,7 @@ export const claude: Backend = {
     testedVersion: '2.1.358',
     resumeArguments: (id) => ['--resume', id],
     configHome,
+    privateFiles,
     modelHosts,
     protectedInHome: [
       { path: 'settings.json', placeholder: '{}\n' },

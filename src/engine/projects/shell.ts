@@ -4,7 +4,7 @@ import type { Settings } from '../../kit/settings/table.ts';
 import { readJsonFile, writeJsonFile } from '../../store/json-file.ts';
 import type { Environment } from '../../system/child.ts';
 import { isOrdinary, isSecret, pickVariables } from '../../system/environment.ts';
-import { grantedVariables, grantsInSettings } from '../sandbox/credentials.ts';
+import { grantedVariables, grantsInSettings, movesAStore } from '../sandbox/credentials.ts';
 
 const SHELL_FORMAT = 1;
 
@@ -30,11 +30,12 @@ export function isShared(name: string, settings: Settings): boolean {
   );
 }
 
-/** Leaves only what a task could come to need: for its commands, for a backend, or as a setting. */
+/** Leaves only what a task could come to need: for its commands, its sandbox or a backend, or as a setting. */
 export function narrowShell({ variables, missing }: Shell, settings: Settings): Shell {
   const backends = backendsWith(settings);
   const isNeeded = (name: string): boolean =>
     isShared(name, settings) ||
+    movesAStore(name) ||
     /^(?:SKEIN|XEZ|CEZAR)_/.test(name) ||
     backends.some((backend) => backend.ownsVariable(name, variables));
   return { variables: pickVariables(variables, isNeeded), missing: missing.filter(isNeeded) };

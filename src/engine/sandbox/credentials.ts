@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import { granted, SERVICES, type Grant, type Service } from '../../domain/sandbox.ts';
 import { userFolder } from '../../kit/folders.ts';
 import type { Settings } from '../../kit/settings/table.ts';
@@ -20,13 +20,13 @@ interface Opening {
 const OPENINGS: Record<Service, Opening> = {
   github: {
     stores: () => ['.config/gh', '.git-credentials', '.config/git/credentials'],
-    variables: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GH_HOST'],
+    variables: ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GH_HOST', 'GH_CONFIG_DIR'],
     hosts: ({ GH_HOST }) => ['github.com', 'api.github.com', ...(GH_HOST ? [GH_HOST] : [])],
   },
   ssh: { stores: () => ['.ssh'], variables: ['SSH_AUTH_SOCK'], sockets: (variables) => [variables.SSH_AUTH_SOCK] },
   docker: {
     stores: () => ['.docker'],
-    variables: ['DOCKER_HOST', 'DOCKER_CONTEXT'],
+    variables: ['DOCKER_HOST', 'DOCKER_CONTEXT', 'DOCKER_CONFIG'],
     sockets: (variables) => [variables.DOCKER_HOST?.replace('unix://', '') ?? '/var/run/docker.sock'],
   },
   registries: { stores: registryLogins, variables: REGISTRY_VARIABLES, hosts: registryHosts },
@@ -42,6 +42,40 @@ const OTHER_STORES = [
     ? ['Cookies', 'Application Support/Google/Chrome', 'Application Support/Firefox'].map((name) => `Library/${name}`)
     : [],
 ].flat();
+
+/** Each variable that moves a store, or a folder around one, from its usual place in the home folder. */
+const MOVED_BY = new Map([
+  ['XDG_CONFIG_HOME', '.config'],
+  ['XDG_DATA_HOME', '.local/share'],
+  ['GH_CONFIG_DIR', '.config/gh'],
+  ['DOCKER_CONFIG', '.docker'],
+  ['CARGO_HOME', '.cargo'],
+  ['GNUPGHOME', '.gnupg'],
+  ['PASSWORD_STORE_DIR', '.password-store'],
+  ['AWS_SHARED_CREDENTIALS_FILE', '.aws'],
+  ['AZURE_CONFIG_DIR', '.azure'],
+  ['CLOUDSDK_CONFIG', '.config/gcloud'],
+  ['KUBECONFIG', '.kube'],
+]);
+
+export function movesAStore(variable: string): boolean {
+  return MOVED_BY.has(variable);
+}
+
+/** The usual place counts too, since a login may have been left there. */
+function placesOf(stores: readonly string[], variables: Environment): string[] {
+  const home = userFolder(variables);
+  const moved = [...MOVED_BY].flatMap(([variable, usual]) =>
+    (variables[variable]?.split(delimiter) ?? [])
+      .filter((place) => isAbsolute(place))
+      .flatMap((place) =>
+        stores.flatMap((name) =>
+          `${name}/`.startsWith(`${usual}/`) ? resolve(place, `.${name.slice(usual.length)}`) : [],
+        ),
+      ),
+  );
+  return [...stores.map((name) => join(home, name)), ...moved.filter((path) => !isWithin(path, home))];
+}
 
 /** The settings' openings, in the form of those that the user grants one by one. */
 export function grantsInSettings({ sandboxAllow }: Settings): Grant[] {
@@ -64,9 +98,12 @@ export function grantedHosts(grants: readonly Grant[], variables: Environment): 
 export function hiddenStores(grants: readonly Grant[], variables: Environment): Array<{ path: string; key: Grant }> {
   const home = userFolder(variables);
   const ofServices = SERVICES.filter((name) => !granted(grants, 'service').includes(name)).flatMap((value) =>
-    OPENINGS[value].stores(home).map((name) => ({ path: join(home, name), key: { kind: 'service', value } as const })),
+    placesOf(OPENINGS[value].stores(home), variables).map((path) => ({
+      path,
+      key: { kind: 'service', value } as const,
+    })),
   );
-  const others = OTHER_STORES.map((name) => join(home, name)).map((path) => ({
+  const others = placesOf(OTHER_STORES, variables).map((path) => ({
     path,
     key: { kind: 'read', value: path } as const,
   }));
@@ -85,11 +122,7 @@ export function credentialRules(
   const opened = openings.flatMap((opening) => opening.sockets?.(variables) ?? []).filter((path) => path !== undefined);
   const writable = granted(grants, 'write').filter((path) => existsSync(path));
   const readable = [...opened.filter((path) => isAbsolute(path)), ...granted(grants, 'read')];
-  const shown = [
-    ...readable,
-    ...writable,
-    ...openings.flatMap(({ stores }) => stores(home).map((name) => join(home, name))),
-  ];
+  const shown = [...readable, ...writable, ...openings.flatMap(({ stores }) => placesOf(stores(home), variables))];
   const isWithheld = (socket: string): boolean => !shown.some((path) => isWithin(path, socket));
   return [
     ...rulesFor('hide', [...hiddenStores(grants, variables).map(({ path }) => path), ...sockets.filter(isWithheld)]),

@@ -60,8 +60,8 @@ export function cacheVariables(cacheFolder: string): Environment {
 export function machineRules(around: Surroundings): PathRule[] {
   const { variables, agent, readOnly } = around;
   const tools = (variables.PATH ?? '').split(delimiter).filter((path) => isAbsolute(path));
-  const own = agent ? foldersOf(agent.cli, agent.shell ?? variables) : [];
-  const logins = BACKENDS.flatMap(({ cli }) => (cli ? foldersOf(cli, variables) : []));
+  const own = agent ? belongingsOf(agent.cli, agent.shell ?? variables) : [];
+  const logins = BACKENDS.flatMap(({ cli }) => (cli ? belongingsOf(cli, variables) : []));
   const hidden = [...around.hidden, ...logins].filter((path) => !own.includes(path));
   const coveredAnyway = [...REPLACED_FOLDERS, ...own].filter((folder) => !isWithin(folder, userFolder(variables)));
   const sockets = hostSockets().filter(
@@ -93,6 +93,10 @@ export function checkoutGuards(place: Parameters<typeof findRunLater>[0]): PathR
 
 function foldersOf(cli: Cli, variables: Environment): string[] {
   return [cli.configHome(variables), ...(cli.statePaths?.(variables) ?? [])];
+}
+
+function belongingsOf(cli: Cli, variables: Environment): string[] {
+  return [...foldersOf(cli, variables), ...(cli.privateFiles?.(variables) ?? [])];
 }
 
 function agentRules({ cli, executable }: Agent, variables: Environment): PathRule[] {
