@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TaskId } from '../../domain/task.ts';
 import { look } from '../../git/plain-file.ts';
 import { resolveBase, type Repository } from '../../git/repository.ts';
@@ -70,16 +69,19 @@ export class Spares {
       repository,
       this.#listed().filter((other) => other !== this.#current),
     );
-    if (!hasMoved) return;
-    await sleep(RACY_MS);
-    await home.exclusively(async () => {
-      if (this.#current === id) await gitInFreshWorktree(home).attempt(['update-index', '-q', '--refresh']);
-    });
+    // Not awaited, or the next spare would wait for it.
+    if (hasMoved) setTimeout(() => void this.#refresh(home).catch(() => {}), RACY_MS).unref();
   }
 
   async discard(repository: Repository): Promise<void> {
     this.#current = null;
     await this.#discardAll(repository, this.#listed());
+  }
+
+  #refresh(home: TaskHome): Promise<void> {
+    return home.exclusively(async () => {
+      if (this.#current === home.id) await gitInFreshWorktree(home).attempt(['update-index', '-q', '--refresh']);
+    });
   }
 
   async #discardAll(repository: Repository, ids: readonly string[]): Promise<void> {
