@@ -85,6 +85,6 @@ export async function assemble(
       return summariseWith(model, prompt, transcript, signal);
     },
   });
-  const toolbox = await openToolbox(options, workbench, log.conversation.loadedTools);
+  const toolbox = await openToolbox(options, workbench, log.conversation.loadedTools, log.conversation.seen);
   return { log, model: client, toolbox, compaction, system, maxSteps: settings.nativeSteps, emit };
 }

@@ -11,6 +11,7 @@ export const Entry = z.discriminatedUnion('type', [
   z.object({ type: z.literal('markers'), through: z.int(), kept: z.array(z.int()).optional() }),
   z.object({ type: z.literal('summary'), through: z.int(), text: z.string() }),
   z.object({ type: z.literal('tools'), loaded: z.array(z.string()) }),
+  z.object({ type: z.literal('seen'), digests: z.record(z.string(), z.string().nullable()) }),
   z.object({ type: z.literal('bookmark'), id: z.string() }),
 ]);
 export type Entry = z.infer<typeof Entry>;
@@ -28,6 +29,7 @@ export class Conversation {
   #unanswered: Call[] = [];
   #lastNumber = 0;
   #loadedTools: readonly string[] = [];
+  readonly #seen = new Map<string, string>();
 
   get items(): readonly Item[] {
     return this.#items;
@@ -44,6 +46,11 @@ export class Conversation {
 
   get loadedTools(): readonly string[] {
     return this.#loadedTools;
+  }
+
+  /** For each real path, a digest of the file as the model last saw it. */
+  get seen(): ReadonlyMap<string, string> {
+    return this.#seen;
   }
 
   apply(entry: Entry): void {
@@ -66,6 +73,12 @@ export class Conversation {
       }
       case 'tools':
         this.#loadedTools = entry.loaded;
+        return;
+      case 'seen':
+        for (const [path, digest] of Object.entries(entry.digests)) {
+          if (digest === null) this.#seen.delete(path);
+          else this.#seen.set(path, digest);
+        }
         return;
       case 'bookmark':
         return;

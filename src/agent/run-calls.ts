@@ -22,6 +22,7 @@ export async function runCalls(caller: Caller, calls: readonly Call[], signal: A
     const batch = firstWriter === -1 ? candidates : candidates.slice(0, Math.max(1, firstWriter));
     const results = await Promise.all(batch.map(async (call) => resultOf(call, await runCall(caller, call, signal))));
     for (const result of results) caller.log.add(result);
+    caller.log.noteSeen(caller.toolbox.seen);
     next += batch.length;
   }
 }

@@ -55,6 +55,16 @@ export class SessionLog {
     this.write({ type: 'message', number: this.conversation.nextNumber, message });
   }
 
+  /** Stores how `seen` differs from what is stored. Between two turns is when a user most often edits a file. */
+  noteSeen(seen: ReadonlyMap<string, string>): void {
+    const stored = this.conversation.seen;
+    const changed = [...new Set([...stored.keys(), ...seen.keys()])].filter(
+      (path) => stored.get(path) !== seen.get(path),
+    );
+    if (changed.length === 0) return;
+    this.write({ type: 'seen', digests: Object.fromEntries(changed.map((path) => [path, seen.get(path) ?? null])) });
+  }
+
   /** Marks a place that the session can be forked at. */
   bookmark(): string {
     const id = randomUUID();

@@ -62,6 +62,23 @@ describe('the loop', () => {
     expect([await send(), rig.requests.length]).toMatchObject([COMPLETED, 3]);
   });
 
+  test('spares a file that the user changed between two sessions, until it is read again', async () => {
+    const [read, write] = [calls(['read_file', { path: 'a' }]), calls(['write_file', { path: 'a', content: 'new' }])];
+    const rig = await rawProvider([read, says('Read.'), write, read, write, says('Done.')]);
+    rig.folder.write({ a: 'old' });
+    const first = rig.open();
+    await first.send();
+    await first.session.close();
+    rig.folder.write({ a: 'own' });
+    const { send, host } = rig.open({ resume: { id: first.host.sessionId } });
+    await send();
+    expect(host.all('result')).toMatchObject([
+      { ok: false, text: expect.stringContaining('changed since you read it') },
+      { text: 'own' },
+      { ok: true },
+    ]);
+  });
+
   test('takes neither silence nor half an answer for an answer', async () => {
     const silent = streams(delta({}, 'stop'));
     const rig = await rawProvider([

@@ -260,6 +260,20 @@ describe('arranging and inspecting', () => {
     expect([readdirSync(cwd).toSorted(), read('../home/notes')]).toEqual([['b', 'bin'], 'mine']);
   });
 
+  test('remove spares a nested repository, and a file that changed since it was read, moved or not', async () => {
+    const files = { 'project/vendor/lib/.git/HEAD': 'unpushed', 'project/old/a': 'one' };
+    const { ok, fails, read, path } = await scratchTools({ files });
+    expect(await fails('remove', { path: 'vendor', recursive: true })).toContain('vendor/lib is a git repository');
+    await ok('read_file', { path: 'old/a' });
+    writeFileSync(path('old/a'), 'own');
+    expect(await fails('remove', { path: 'old/a' })).toContain('changed since you read it');
+    await ok('move', { from: 'old', to: 'new' });
+    expect(await fails('remove', { path: 'new', recursive: true })).toContain('changed since you read it');
+    expect([read('vendor/lib/.git/HEAD'), await ok('read_file', { path: 'new/a' })]).toEqual(['unpushed', 'own']);
+    await ok('remove', { path: 'new', recursive: true });
+    expect(existsSync(path('new'))).toBe(false);
+  });
+
   test('stat, list_dir, disk_usage and file_digest report what is there', async () => {
     const { ok, path } = await scratchTools({
       files: { 'project/a': 'foobar', 'project/link': { link: 'a' }, 'project/sub/b': '' },

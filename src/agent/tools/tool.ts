@@ -34,6 +34,8 @@ export interface Toolbox {
   run(call: ToolCall, signal: AbortSignal): Promise<ToolResult>;
   /** The names of the tools that have been loaded, to hand to the toolbox of a resumed session. */
   loaded(): string[];
+  /** A digest of each file as the model last saw it, to hand on likewise. */
+  readonly seen: ReadonlyMap<string, string>;
   /** Ends background commands, watches and MCP servers. */
   close(): Promise<void>;
 }
@@ -42,4 +44,5 @@ export type OpenToolbox = (
   session: SessionOptions,
   workbench: Workbench,
   loaded: readonly string[],
+  seen?: ReadonlyMap<string, string>,
 ) => Promise<Toolbox>;

@@ -15,10 +15,17 @@ import type { OpenToolbox, ToolCall, ToolResult } from './tool.ts';
 const MAX_RESULT_CHARACTERS = 300 * 1024;
 const JUDGED_BY_SUBJECT = new Set(['Bash', 'Edit', 'Write']);
 
-export const openToolbox: OpenToolbox = async (session, workbench, loaded) => {
+export const openToolbox: OpenToolbox = async (session, workbench, loaded, seen) => {
   const secrets = Object.entries(session.environment).flatMap(([name, value]) => (isSecret(name, value) ? value : []));
   const redactor = createRedactor(secrets);
-  const shared: ToolSession = { session, workbench, redactor, seen: new Map(), jobs: new Jobs(), approved: new Set() };
+  const shared: ToolSession = {
+    session,
+    workbench,
+    redactor,
+    seen: new Map(seen),
+    jobs: new Jobs(),
+    approved: new Set(),
+  };
   const shelf = new Shelf(shared, new McpServers(shared, await readMcpConfig(shared)), loaded);
   const closing = new AbortController();
   const running = new Set<Promise<ToolResult>>();
@@ -43,6 +50,7 @@ export const openToolbox: OpenToolbox = async (session, workbench, loaded) => {
       return { ...result, text: redactor.redact(capped(result.text, MAX_RESULT_CHARACTERS)) };
     },
     loaded: () => [...shelf.loaded],
+    seen: shared.seen,
     async close() {
       closing.abort();
       await Promise.all(running);

@@ -7,7 +7,8 @@ import { isWithin, resolveLinks } from '../../../system/paths.ts';
 import { outputOf, requireProgram } from '../commands/programs.ts';
 import { defineTool, unlessRefused, type Call } from '../define.ts';
 import { locateEntry, locateToWrite, Path } from './locate.ts';
-import { atEntry, makeFolders } from './pinned.ts';
+import { atEntry, makeFolders, withFile } from './pinned.ts';
+import { readWhole, requireUnchanged } from './text-file.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
 const traits = { kind: 'edit', policy: 'Write', effect: 'acts' } as const;
@@ -23,9 +24,20 @@ async function locateToRename(call: Call, path: string): Promise<string> {
 }
 
 /** A folder can hold paths that the sandbox protects. Inside the sandbox, the kernel sees to each of them. */
-async function inSandbox(call: Call, name: string, args: readonly string[]): Promise<void> {
+async function inSandbox(call: Call, name: string, args: readonly string[]): Promise<string> {
   const argv = [await requireProgram(call, name), ...args];
-  await outputOf(call, call.workbench.run({ argv }), { timeoutMs: TIMEOUT_MS });
+  return (await outputOf(call, call.workbench.run({ argv }), { timeoutMs: TIMEOUT_MS })).stdout;
+}
+
+function seenWithin({ seen }: Call, entry: string): Array<[real: string, digest: string]> {
+  return [...seen].filter(([real]) => isWithin(entry, real));
+}
+
+/** No snapshot holds the commits of a nested repository, so nothing could bring them back. */
+async function requireNoRepository(call: Call, folder: string): Promise<void> {
+  const found = (await inSandbox(call, 'find', [folder, '-iname', '.git', '-print', '-quit'])).trim();
+  if (found === '') return;
+  throw new SkeinError('forbidden', `${dirname(found)} is a git repository, which remove leaves alone.`);
 }
 
 function makeWritable({ workbench }: Call, folder: string): Promise<void> {
@@ -60,9 +72,9 @@ export const ARRANGING_TOOLS = [
       if (there && !isRecasing)
         throw new SkeinError('conflict', `${to} exists. Remove it first, or give the full new path.`);
       await inSandbox(call, 'mv', ['--', source, target]);
-      const digest = call.seen.get(source);
-      for (const path of [source, target]) call.seen.delete(path);
-      if (digest !== undefined) call.seen.set(target, digest);
+      const moved = seenWithin(call, source);
+      for (const [real] of [...moved, ...seenWithin(call, target)]) call.seen.delete(real);
+      for (const [real, digest] of moved) call.seen.set(target + real.slice(source.length), digest);
       return `Moved ${from} to ${to}.`;
     },
   }),
@@ -73,11 +85,18 @@ export const ARRANGING_TOOLS = [
     input: { path: Path, recursive: z.boolean().optional() },
     async run({ path, recursive }, call) {
       const entry = await locateToRename(call, path);
-      if ((await atEntry(entry, (held) => lstat(held))).isDirectory() && !recursive) {
+      const isFolder = (await atEntry(entry, (held) => lstat(held))).isDirectory();
+      if (isFolder && !recursive) {
         throw new SkeinError('invalid', `${path} is a folder. Set recursive to remove it with all that it holds.`);
       }
+      if (isFolder) await requireNoRepository(call, entry);
+      const known = seenWithin(call, entry);
+      for (const [real] of known) {
+        const found = await atEntry(real, (held) => lstat(held)).catch(() => null);
+        if (found?.isFile()) requireUnchanged(call, real, await withFile(real, readWhole));
+      }
       await inSandbox(call, 'rm', [recursive ? '-rf' : '-f', '--', entry]);
-      call.seen.delete(entry);
+      for (const [real] of known) call.seen.delete(real);
       return `Removed ${path}.`;
     },
   }),

@@ -6,7 +6,7 @@ import { hasCode, SkeinError } from '../../../domain/errors.ts';
 import { KeyedMutex } from '../../../system/keyed-mutex.ts';
 import type { Call } from '../define.ts';
 import { atEntry, openRegular } from './pinned.ts';
-import { decode, encode, hasChanged, readWhole, remember, type TextFile } from './text-file.ts';
+import { decode, encode, readWhole, remember, requireUnchanged, type TextFile } from './text-file.ts';
 
 export const MASK = '[redacted]';
 export const NEW_FILE = constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL;
@@ -26,9 +26,7 @@ export function replaceText(
   return writers.run(real, () =>
     atEntry(real, async (entry) => {
       const before = await readIfThere(entry);
-      if (before && hasChanged(call, real, before.bytes)) {
-        throw new SkeinError('conflict', `${real} has changed since you read it. Read it again first.`);
-      }
+      if (before) requireUnchanged(call, real, before.bytes);
       if (before && (before.stats.mode & constants.S_IWUSR) === 0)
         throw new SkeinError('forbidden', `${real} is read-only.`);
       const old: TextFile | null = before && decode(before.bytes);

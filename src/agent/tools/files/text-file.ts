@@ -66,6 +66,7 @@ export function remember({ seen }: ToolSession, real: string, bytes: Buffer): vo
   if (seen.size > MAX_SEEN_FILES) seen.delete(oldest);
 }
 
-export function hasChanged({ seen }: ToolSession, real: string, bytes: Buffer): boolean {
-  return seen.has(real) && seen.get(real) !== hash('sha256', bytes, 'base64');
+export function requireUnchanged({ seen }: ToolSession, real: string, bytes: Buffer): void {
+  if (!seen.has(real) || seen.get(real) === hash('sha256', bytes, 'base64')) return;
+  throw new SkeinError('conflict', `${real} has changed since you read it. Read it again first.`);
 }
