@@ -6,17 +6,17 @@ import { eventually, SKEIN_BIN, type ScratchSkein } from '../support/scratch-ske
 import { scratchFolder } from '../support/scratch-repository.ts';
 
 /** Outlives the command, to show how it ended and the state it left the terminal in. */
-const SHELL = 'trap : INT; "$@"; echo "[exit $?]"; exec cat';
+const shell = (redirect: string) => `trap : INT; "$@" ${redirect}; echo "[exit $?]"; exec cat`;
 
 /** The command in a real terminal: a tmux server of its own. */
 export class Terminal {
   readonly #socket = join(scratchFolder(), 'tmux');
   readonly #environment: Record<string, string>;
 
-  constructor(skein: ScratchSkein, args: string[], { columns = 100 } = {}) {
+  constructor(skein: ScratchSkein, args: string[], { columns = 100, redirect = '' } = {}) {
     this.#environment = skein.environment;
     const place = ['-c', skein.repository.root, '-x', `${columns}`, '-y', '40'];
-    this.#tmux('new-session', '-d', ...place, 'sh', '-c', SHELL, 'sh', process.execPath, SKEIN_BIN, ...args);
+    this.#tmux('new-session', '-d', ...place, 'sh', '-c', shell(redirect), 'sh', process.execPath, SKEIN_BIN, ...args);
     onTestFinished(() => void this.#tmux('kill-server'));
   }
 

@@ -6,7 +6,7 @@ import { isSettled } from '../../domain/task-status.ts';
 import type { TaskSummary } from '../../domain/task.ts';
 import { EXIT } from '../exit-code.ts';
 import { imageOption, parseInteger } from '../flags.ts';
-import { awaitAnswer } from '../follow/await-answer.ts';
+import { awaitAnswer, canAskAside } from '../follow/await-answer.ts';
 import type { Invocation } from '../invocation.ts';
 import { onLeave } from '../leave-signals.ts';
 import { report, say, warn } from '../terminal/output.ts';
@@ -66,7 +66,8 @@ async function ask(invocation: Invocation, words: string[], flags: AskFlags): Pr
       .then(({ task }) => invocation.call('tasks.cancel', { id: task.id }))
       .catch((error: unknown) => warn(`Could not cancel: ${asText(messageOf(error))}`));
   }
-  onLeave(cancel, ['SIGINT']);
+  // A closed terminal or a script's timeout must not leave an agent at work in the user's files.
+  onLeave(cancel);
 
   const { task: started, afterSeq } = await starting;
   const { task: reached, answer } = await awaitAnswer(invocation, started, {
@@ -112,7 +113,7 @@ async function begin(invocation: Invocation, { text, images }: Said, flags: AskF
     worktree: false,
     model: flags.model,
     effort: flags.effort,
-    attended: invocation.canAsk,
+    attended: canAskAside(invocation),
     environment: invocation.environment,
     variables: variablesOf(flags),
     idempotencyKey: invocation.idempotencyKey,

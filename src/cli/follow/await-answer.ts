@@ -14,12 +14,18 @@ import { TaskFeed } from './task-feed.ts';
 
 const TRACED = new Set<LoggedEvent['type']>(['tool', 'result', 'plan', 'notice', 'note']);
 
+/** Prompts are drawn on standard error, so the answer may go to a file or a pipe. */
+export function canAskAside(invocation: Invocation): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY && process.env.TERM !== 'dumb' && !invocation.flags().json;
+}
+
 /** Follows a task with nothing on standard output. Gives its last words, once it settles or needs someone who is not there. */
 export async function awaitAnswer(
   invocation: Invocation,
   start: TaskSummary,
   { afterSeq, verbose, cancel }: { afterSeq: number; verbose?: boolean; cancel: () => void },
 ): Promise<{ task: TaskSummary; answer: string }> {
+  const canAsk = canAskAside(invocation);
   const printer = new EventPrinter(undefined, start.id);
   /** The texts of the agent's latest reply. */
   const words = new Map<string, string>();
@@ -41,7 +47,7 @@ export async function awaitAnswer(
     const elsewhere = new AbortController();
     const over = feed.until(isOver).finally(() => elsewhere.abort());
     over.catch(() => {});
-    const answer = invocation.canAsk ? await askAtTerminal(request, elsewhere.signal) : refuse(request);
+    const answer = canAsk ? await askAtTerminal(request, elsewhere.signal) : refuse(request);
     if (answer !== null) {
       await invocation.call('tasks.answer', { id: start.id, request: request.id, answer }).catch((error: unknown) => {
         if (!hasCode(error, 'conflict', 'not_found')) throw error;
@@ -56,7 +62,7 @@ export async function awaitAnswer(
       const { task } = feed;
       await feed.catchUp();
       const request = isSettled(task.status) ? undefined : openRequest(task);
-      const canRespond = request && (invocation.canAsk || isRefusable(request));
+      const canRespond = request && (canAsk || isRefusable(request));
       if (!canRespond) return { task, answer: [...words.values()].filter(Boolean).join('\n') };
       await respond(request);
     }
@@ -68,7 +74,7 @@ export async function awaitAnswer(
 async function askAtTerminal({ ask }: Request, signal: AbortSignal): Promise<Answer | null> {
   const { promptForAnswer } = await import('../terminal/prompts.ts');
   if (ask.kind === 'approval') warn(...describeAsk(ask));
-  return promptForAnswer(ask, signal);
+  return promptForAnswer(ask, signal, process.stderr);
 }
 
 /** The agent can carry on without what it wanted to do, but not without an answer to its question. */
