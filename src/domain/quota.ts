@@ -63,8 +63,11 @@ export function blockedUntil(quota: Quota, model: string | null, now: number): n
   return until > now ? until : null;
 }
 
-/** After a turn was refused for quota. If no reading says until when, it is tried again later and later. */
-export function afterRefusal(quota: Quota, model: string | null, now: number): Quota {
+/**
+ * After a turn was refused for quota. If no reading says until when, it is tried again later and later. `perModel` is
+ * for a provider's API, which limits each model by itself.
+ */
+export function afterRefusal(quota: Quota, model: string | null, now: number, perModel = false): Quota {
   if (blockedUntil(quota, model, now) !== null) return quota;
   const cooldowns = quota.cooldowns.filter(({ until }) => until > now);
   // The agent's default model has no name here, so a spent one-model window is matched to it by the refusal.
@@ -75,7 +78,11 @@ export function afterRefusal(quota: Quota, model: string | null, now: number): Q
     return { ...quota, cooldowns: [...cooldowns, { until: oneModel.resetsAt, model }] };
   const until = now + Math.min(FIRST_COOLDOWN_MS * 2 ** quota.strikes, LONGEST_COOLDOWN_MS);
   // Another name may be an alias of the spent model, or a model that is merely busy. It is tried again, and blocks no other.
-  return { ...quota, cooldowns: [...cooldowns, { until, ...(oneModel && { model }) }], strikes: quota.strikes + 1 };
+  return {
+    ...quota,
+    cooldowns: [...cooldowns, { until, ...((oneModel || perModel) && { model }) }],
+    strikes: quota.strikes + 1,
+  };
 }
 
 /** A turn that went through, or a refresh that shows room, ends a cooldown of the whole account. */

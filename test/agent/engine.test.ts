@@ -1,14 +1,16 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { MADE_UP_KEY } from '../agents/agent-setup.ts';
 import { nativeOnOpenRouter } from '../agents/setups/native.ts';
+import { Terminal } from '../cli/terminal.ts';
 import { script } from '../model/script.ts';
 import { startModel } from '../model/server.ts';
 import { fake } from '../support/fake-script.ts';
-import { bubblewrap } from '../support/requires.ts';
+import { bubblewrap, tmux } from '../support/requires.ts';
 import { Checkout, type Files } from '../support/scratch-repository.ts';
 import { eventually, ScratchSkein, SKEIN_BIN } from '../support/scratch-skein.ts';
 
@@ -81,6 +83,37 @@ describe('skein ask', () => {
     expect(await ask(script(question, { text: 'That one.' }))).toEqual(failed(/Which one\?/, 3));
     expect(await ask('-c', 'The left')).toMatchObject({ code: 0, stdout: 'That one.\n' });
     expect(await ask(script({ status: 429 }))).toEqual(failed(/at a limit[^]*cancelled/));
+  });
+
+  test.skipIf(!tmux)('asks for approval at the terminal while its answer goes to a file', async () => {
+    const { skein, has } = await serveNative();
+    const work = script({ shell: 'touch allowed' }, { text: 'Touched.' });
+    const terminal = new Terminal(skein, ['ask', work], { redirect: '> "$HOME/answer"' });
+    await terminal.shows('Allow this?');
+    terminal.press('y');
+    await terminal.shows('[exit 0]');
+    expect([has('allowed'), readFileSync(join(skein.userHome, 'answer'), 'utf8')]).toEqual([true, 'Touched.\n']);
+  });
+
+  test.for(['SIGTERM', 'SIGHUP'] as const)('takes its task with it on %s', async (signal) => {
+    const { skein } = await serveNative();
+    const args = [SKEIN_BIN, 'ask', script({ text: 'Held, and never done.', hold: 'for ever' })];
+    const child = execFile(process.execPath, args, { cwd: skein.repository.root, env: skein.environment });
+    const id = await eventually(async () => (await skein.client.call('tasks.list', {})).items[0]!.id);
+    await skein.heard(id, 'Held');
+    child.kill(signal);
+    expect(await once(child, 'exit')).toEqual([1, null]);
+    expect(await skein.task(id)).toMatchObject({ status: 'cancelled' });
+  });
+
+  test('is held back by a rate limit only for that model of that provider', async () => {
+    const { skein, model, ask } = await serveNative();
+    const greet = script({ text: 'Hi.' });
+    await ask('-m', 'busy', script({ status: 429 }));
+    expect(await ask('-m', 'busy', greet)).toMatchObject({ code: 1, stderr: expect.stringContaining('quota') });
+    expect(await ask('-m', 'idle', greet)).toMatchObject({ code: 0 });
+    await skein.command(['config', 'set', 'nativeServer', `${model.url}/v1`]);
+    expect(await ask('-m', 'busy', greet)).toMatchObject({ code: 0 });
   });
 
   test.skipIf(!bubblewrap)('runs commands only with --allow-exec, which no later task inherits', async () => {

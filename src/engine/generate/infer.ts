@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { estimateUsd } from '../../accounts/prices.ts';
 import type { SessionHost, TurnEnd } from '../../backends/backend.ts';
+import { findBackend } from '../../backends/registry.ts';
 import type { AccountRecord } from '../../domain/account.ts';
 import type { Budget } from '../../domain/budget.ts';
 import { messageOf } from '../../domain/errors.ts';
@@ -119,7 +120,8 @@ class Reply {
     if (kind === 'limit') throw new Refusal('output_limit', "The reply reached the model's own limit.");
     if (kind === 'auth') throw new Refusal('unavailable', 'The provider refused the login.', { cause });
     if (kind !== 'quota') throw new Refusal('provider_error', 'The provider failed.', { cause });
-    this.#noteQuota((quota) => afterRefusal(quota, this.#wanted.route.model, Date.now()));
+    const perModel = findBackend(this.#account.backend).builtIn !== undefined;
+    this.#noteQuota((quota) => afterRefusal(quota, this.#wanted.route.model, Date.now(), perModel));
     throw new Refusal('unavailable', 'The account is at a limit.', { cause });
   }
 

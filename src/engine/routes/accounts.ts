@@ -7,6 +7,7 @@ import { messageOf, SkeinError } from '../../domain/errors.ts';
 import { UNKNOWN_QUOTA, type Quota } from '../../domain/quota.ts';
 import { accountId, OWN_LOGIN, type Route } from '../../domain/route.ts';
 import type { Candidate } from '../../domain/routing.ts';
+import { resolveSettings } from '../../kit/settings/resolve.ts';
 import { didYouMean, quoted } from '../../kit/text/suggest.ts';
 import type { Environment } from '../../system/child.ts';
 import { isSecret, pickVariables } from '../../system/environment.ts';
@@ -17,6 +18,7 @@ import type { Log } from '../log.ts';
 /** The user's logins, what is known of their quota, and how many turns each is running. */
 export class Accounts extends EventEmitter<{ changed: [] }> {
   readonly store: AccountStore;
+  readonly #home: StateFolder;
   readonly #log: Log;
   readonly #activeTurns = new Map<string, number>();
   /** By account and credential. It is ahead of the files only while the disk is full. */
@@ -25,6 +27,7 @@ export class Accounts extends EventEmitter<{ changed: [] }> {
   constructor(home: StateFolder, log: Log) {
     super();
     this.store = new AccountStore(home.accounts);
+    this.#home = home;
     this.#log = log;
   }
 
@@ -154,9 +157,15 @@ export class Accounts extends EventEmitter<{ changed: [] }> {
     const variables = this.variablesFor(account, shell);
     const backend = findBackend(account.backend);
     const home = backend.cli?.configHome(variables);
-    const keys = Object.entries(variables).filter(
-      ([name, value]) => backend.ownsVariable(name, variables) && isSecret(name, value),
+    // A built-in backend has one account for all providers. The user's own settings and variables choose among them.
+    const provider = backend.builtIn?.variablesFrom(
+      resolveSettings({ home: this.#home.path, environment: shell }).settings,
     );
+    const own = pickVariables(
+      variables,
+      (name, value) => backend.ownsVariable(name, variables) && (provider !== undefined || isSecret(name, value)),
+    );
+    const keys = Object.entries({ ...own, ...provider });
     return `c${createHash('sha256')
       .update(JSON.stringify([home, keys.map(String).toSorted()]))
       .digest('hex')

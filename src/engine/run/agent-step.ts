@@ -82,7 +82,7 @@ export async function runAgentStep(
         await close();
       } else if (end.outcome === 'failed' && end.cause === 'quota') {
         // The step is still to do, and gets the best of its routes again, or waits for one.
-        noteQuota((quota) => afterRefusal(quota, step.model, Date.now()));
+        noteQuota((quota) => afterRefusal(quota, step.model, Date.now(), backend.builtIn !== undefined));
         context.notice('warning', `${idOf(account)} is at a limit: ${end.message}`);
         context.change({ type: 'turn-broken' });
         return null;
