@@ -20,8 +20,8 @@ test.each([...KNOWN, ...SHAPED])('masks %j, in JSON too', (secret) => {
   expect(redactor.redact(JSON.stringify(`a\n${secret}`))).toBe(String.raw`"a\n[redacted]"`);
 });
 
-test('masks the password in an address and nothing else of it', () => {
-  expect(redactor.redact('postgres://app:hunter2@db/x')).toBe('postgres://app:[redacted]@db/x');
+test.each(['hunter2', '$ecret1', '%s3cret', '${PW:-hunter2}'])('masks %s in an address, and nothing else', (pw) => {
+  expect(redactor.redact(`postgres://app:${pw}@db/x`)).toBe('postgres://app:[redacted]@db/x');
 });
 
 test.each([
@@ -29,6 +29,7 @@ test.each([
   'sk-learn-is-a-library-for-python',
   keyLine('BEGIN'),
   'https://host:8080/a@b',
+  ...['${env.pw}', '#{pw}', '{pw}', '{{pw}}', '$(PW)', '$DB_PASSWORD', '%s', '<pw>'].map((pw) => `db://app:${pw}@host`),
 ])('leaves %j alone', (text) => expect(redactor.redact(text)).toBe(text));
 
 test('a stream gives what the whole text gives, wherever it is cut', async () => {

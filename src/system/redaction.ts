@@ -25,7 +25,9 @@ const SHAPES = [
   String.raw`(?:\b|(?<=\\[nrt]))(?:${TOKEN_SHAPES.join('|')})`,
   String.raw`${KEY_HEADER}(?:\s|\\[nr]){1,40}[\w+/]{40}${KEY_BODY}{0,12000}(?:-----END [A-Z ]{0,30}PRIVATE KEY-----)?`,
 ].join('|');
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,100}:)[^\s/@]{1,300}(?=@)/g;
+/** What source code has in a password's place: `${pw}`, `#{pw}`, `{{pw}}`, `$(PW)`, `$DB_PASSWORD`, `%s` or `<pw>`. */
+const PLACEHOLDER = String.raw`[$#]?\{{1,2}[\w.()[\]'"]{0,100}\}{1,2}|\$\(\w{1,100}\)|\$[A-Z_]{1,100}|%[sv]|<[\w-]{1,100}>`;
+const URL_PASSWORD = new RegExp(String.raw`(://[^\s:/@]{0,100}:)(?!(?:${PLACEHOLDER})@)[^\s/@]{1,300}(?=@)`, 'g');
 const UNFINISHED_KEY = new RegExp(`-----BEGIN [A-Z ]{0,41}(?:-{1,5}${KEY_BODY}*(?:-{1,5}[A-Z ]{0,45}-{0,4})?)?$`);
 const WORD_CHARACTER = /[!-~]/;
 
