@@ -20,8 +20,8 @@ export function handbackMessage({ ref, files, failure, theirs, own, note }: Hand
     files.length > 0 ? `Resolve the conflicts with ${ref}` : `Make the checks pass on top of ${ref}`,
     `Your worktree now also holds the other work that is on ${ref} or is about to land there.`,
     files.length > 0 &&
-      'These files conflict. Between the markers your side comes first. Where a file was deleted or renamed on one ' +
-        `side there are no markers, so decide what should stay. Edit the files; no git command is needed.\n${listed(files)}`,
+      'These files conflict. Between the markers your side comes first. Where a file is binary, or was deleted or ' +
+        `renamed on one side, there are no markers, so decide what should stay. Edit the files; no git command is needed.\n${listed(files)}`,
     failure &&
       `${failure.error} on the combined result. Find the cause and mend it.\n` +
         `<command>\n${failure.command}\n</command>\n<output>\n${failure.output}\n</output>`,

@@ -77,3 +77,18 @@ test("an undo refuses while it would drop a task's work, which an update has mov
   await undo();
   expect(await skein.task(task.id)).toMatchObject({ status: 'review', landed: null, changes: { files: 1 } });
 });
+
+test('a check that rewrites a file cannot make a later one pass', async () => {
+  const steps = [
+    { id: 'work', prompt: '{{task}}' },
+    { id: 'generate', command: 'cat *.part > all.txt; touch built' },
+  ];
+  const skein = await serveScratch({
+    files: { 'a.part': 'a\n', 'all.txt': 'a\n', '.skein/workflows/made.yaml': JSON.stringify({ name: 'made', steps }) },
+    environment: { SKEIN_CHECK: 'test -f built && cat *.part | cmp - all.txt' },
+  });
+  const task = await writing(skein, 'B', { 'b.part': 'b\n' }, { workflow: 'made' });
+  expect((await tested(skein, [task])).state).toBe('ready');
+  skein.repository.commit({ 'c.part': 'c\n' });
+  expect((await tested(skein, [task])).state).toBe('blocked');
+});

@@ -9,6 +9,7 @@ import { runShellCommand, type CommandResult } from './shell-command.ts';
 /** Runs a check. Returns why the task has failed, or null if it goes on. */
 export async function runCheckStep(context: RunContext, index: number, check: CheckStep): Promise<string | null> {
   const { files } = context;
+  if (context.task().shelf === 'trial') await (await import('../landing/as-committed.ts')).putBackAsCommitted(context);
   await files.beginWork();
   // A check ahead of every agent prepares their work. Any other speaks for the tree that it finds.
   const prepares = context.task().plan.findIndex(({ kind }) => kind === 'agent') > index;
