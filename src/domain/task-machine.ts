@@ -18,7 +18,7 @@ import type { AgentStep } from './workflow.ts';
 import type { Route } from './route.ts';
 
 /** A task that the engine has died under this often, with no step ending in between, is not started again unasked. */
-export const MAX_CRASHES = 3;
+const MAX_CRASHES = 3;
 const KEPT_IDEMPOTENCY_KEYS = 32;
 
 /** What can be set freely, since no rule of the machine depends on it. */

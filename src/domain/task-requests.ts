@@ -16,7 +16,7 @@ export const Priority = z.int().min(-100).max(100).describe('Higher starts first
 export const Images = z.array(Image).max(MAX_IMAGES);
 export const Shell = z.record(z.string(), z.string()).describe("The variables of the caller's shell");
 export const ProjectName = z.string().min(1).describe("A project's id or absolute path; by default the latest one");
-export const IdempotencyKey = z.string().min(1).max(128).describe('A repeat with the same key changes nothing');
+const IdempotencyKey = z.string().min(1).max(128).describe('A repeat with the same key changes nothing');
 
 const AccountNames = z
   .array(z.string().min(1).max(240))

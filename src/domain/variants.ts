@@ -59,7 +59,7 @@ export interface Evidence {
   workMs: number;
 }
 
-export function evidenceOf(task: TaskSummary): Evidence {
+function evidenceOf(task: TaskSummary): Evidence {
   const checks = task.steps.filter(({ kind }) => kind === 'check');
   const verdicts = task.steps.flatMap((step) => (step.verdict === null || isStale(step, task) ? [] : step.verdict));
   return {

@@ -1,6 +1,6 @@
 const LINE_FEED = 0x0a;
 
-export const MAX_LINE_BYTES = 128 * 1024 * 1024;
+const MAX_LINE_BYTES = 128 * 1024 * 1024;
 
 export interface LineHandlers {
   onLine(line: string): void;
