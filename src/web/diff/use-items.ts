@@ -32,16 +32,18 @@ export function useItems(listed: readonly FileDiff[], source: DiffSource, { note
       }),
     [listed, patches],
   );
-  const firstMissing = isOpening ? files.findIndex(({ patch }) => patch === null) : -1;
-  const available = firstMissing === -1 ? files.length : firstMissing;
-  const parsed = Math.min(Math.max(count, endOfBatch(files, 0, FIRST_BATCH_CHARACTERS)), available);
+  const arrived = useMemo(() => {
+    const firstMissing = isOpening ? files.findIndex(({ patch }) => patch === null) : -1;
+    return firstMissing === -1 ? files : files.slice(0, firstMissing);
+  }, [files, isOpening]);
+  const parsed = Math.min(Math.max(count, endOfBatch(arrived, 0, FIRST_BATCH_CHARACTERS)), arrived.length);
   useEffect(() => {
-    if (parsed >= available) return undefined;
-    const batch = (): void => setCount((now) => Math.max(now, endOfBatch(files, parsed, BATCH_CHARACTERS)));
+    if (parsed >= arrived.length) return undefined;
+    const batch = (): void => setCount((now) => Math.max(now, endOfBatch(arrived, parsed, BATCH_CHARACTERS)));
     let timer: ReturnType<typeof setTimeout>;
     const frame = requestAnimationFrame(() => (timer = setTimeout(batch)));
     return () => (cancelAnimationFrame(frame), clearTimeout(timer));
-  }, [files, parsed, available]);
+  }, [arrived, parsed]);
 
   const byPath = useMemo(() => Map.groupBy(notes ?? [], ({ path }) => path), [notes]);
   const items = useMemo(
@@ -61,7 +63,7 @@ export function useItems(listed: readonly FileDiff[], source: DiffSource, { note
     const index = files.findIndex((file) => file.path === path);
     const file = files[index];
     if (!file) return;
-    setCount((now) => Math.max(now, isOpening ? index + 1 : endOfBatch(files, index, FIRST_BATCH_CHARACTERS)));
+    setCount((now) => Math.max(now, index + 1, endOfBatch(arrived, index, FIRST_BATCH_CHARACTERS)));
     if (folded === undefined) return;
     if (!folded && file.patch === null && hasLines(file)) {
       const whole = await source.readPatch(path);
