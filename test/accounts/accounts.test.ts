@@ -54,6 +54,7 @@ test('a key in the shell never overrides a named account', async () => {
   const skein = await withAccounts(['work'], {
     environment: {
       ANTHROPIC_API_KEY: 'made-up-ambient',
+      ANTHROPIC_BASE_URL: 'https://gateway.invalid',
       ANTHROPIC_FEDERATION_RULE_ID: 'made-up',
       ANTHROPIC_IDENTITY_TOKEN_FILE: '/made-up',
       CLAUDE_SECURESTORAGE_CONFIG_DIR: '/made-up',

@@ -11,6 +11,7 @@ import { resolveSettings } from '../../kit/settings/resolve.ts';
 import { didYouMean, quoted } from '../../kit/text/suggest.ts';
 import type { Environment } from '../../system/child.ts';
 import { isSecret, pickVariables } from '../../system/environment.ts';
+import { isLoopback, parseAddress } from '../../system/hosts.ts';
 import { resolveLinks } from '../../system/paths.ts';
 import type { StateFolder } from '../../system/state-folder.ts';
 import type { Log } from '../log.ts';
@@ -73,7 +74,8 @@ export class Accounts extends EventEmitter<{ changed: [] }> {
     const naming = backend.cli?.accounts;
     if (home === null || naming === undefined) return shell;
     const overrides = (name: string, value: string): boolean =>
-      backend.ownsVariable(name, shell) && (isSecret(name, value) || naming.switchesPayer?.test(name) === true);
+      backend.ownsVariable(name, shell) &&
+      (isSecret(name, value) || isRemoteGateway(name, value) || naming.switchesPayer?.test(name) === true);
     return {
       ...pickVariables(shell, (name, value) => !overrides(name, value)),
       [naming.homeVariable]: home,
@@ -175,4 +177,9 @@ export class Accounts extends EventEmitter<{ changed: [] }> {
 
 export function idOf({ backend, label }: AccountRecord): string {
   return accountId({ backend, account: label });
+}
+
+/** It goes with the shell's own key. A named account that followed it would hand its login to that host. */
+function isRemoteGateway(name: string, value: string): boolean {
+  return name.endsWith('_BASE_URL') && !isLoopback(parseAddress(value)?.host ?? '');
 }
