@@ -54,6 +54,20 @@ describe('reading', () => {
     );
   });
 
+  test('shows no line of a private key in a page or a search that lacks its first', async () => {
+    const edge = (word: string) => `-----${word} RSA PRIVATE KEY-----`;
+    const plain = 'Public'.repeat(10);
+    const key = [edge('BEGIN'), 'Head'.repeat(16), 'Body'.repeat(16), edge('END'), plain, ''].join('\r\n');
+    const { ok, fails } = await scratchTools({ files: { 'project/a.pem': key } });
+    expect(await ok('read_file', { path: 'a.pem', offset: 3 })).toBe(`[redacted]\n${edge('END')}\n${plain}\n`);
+    expect(await ok('search_code', { pattern: 'END', context: 1 })).toBe(
+      `a.pem:3-[redacted]\na.pem:4:${edge('END')}\na.pem:5-${plain}`,
+    );
+    const content = await ok('read_file', { path: 'a.pem' });
+    expect(await fails('write_file', { path: 'a.pem', content })).toContain('over a secret');
+    expect(await fails('edit_file', { path: 'a.pem', old: 'Body'.repeat(15) + 'x', new: '' })).not.toContain('Body');
+  });
+
   test('masks a credential, whole or cut, and never writes the mask over it', async () => {
     const content = `KEY=${MODEL_KEY}\nPORT=1\n`;
     const { ok, fails, read } = await scratchTools({ files: { 'project/.env': content } });

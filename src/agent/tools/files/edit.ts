@@ -18,8 +18,15 @@ export interface Edit {
   all?: boolean;
 }
 
-/** Line ends count for nothing in the match. Every character outside it stays as it is. */
-export function applyEdit(text: string, edit: Edit): { text: string; places: string } {
+/**
+ * Line ends count for nothing in the match. Every character outside it stays as it is. `mask` is for the lines
+ * that a miss quotes.
+ */
+export function applyEdit(
+  text: string,
+  edit: Edit,
+  mask = (line: string): string => line,
+): { text: string; places: string } {
   const plain = withLineFeeds(text);
   const old = withLineFeeds(edit.old);
   if (old === withLineFeeds(edit.new)) throw new SkeinError('invalid', 'old and new are the same.');
@@ -27,7 +34,7 @@ export function applyEdit(text: string, edit: Edit): { text: string; places: str
   const found = occurrences(plain, old, MAX_PLACES + 1);
   const starts: number[] = [];
   for (const at of found) if (!edit.all || at >= (starts.at(-1) ?? -Infinity) + old.length) starts.push(at);
-  if (starts.length === 0) throw new SkeinError('not_found', explainMiss(plain, old));
+  if (starts.length === 0) throw new SkeinError('not_found', explainMiss(plain, old, mask));
   const places = namePlaces(plain, starts);
   if (starts.length > 1 && !edit.all) {
     throw new SkeinError('conflict', `old occurs at ${places}. Add some of the text around it, or set all.`);
@@ -64,7 +71,7 @@ function namePlaces(text: string, starts: readonly number[]): string {
   return `line${starts.length > 1 ? 's' : ''} ${lines.join(', ')}${starts.length > MAX_NAMED_LINES ? ' and more' : ''}`;
 }
 
-function explainMiss(text: string, old: string): string {
+function explainMiss(text: string, old: string, mask: (line: string) => string): string {
   if (old.includes(MASK)) return `old is not in the file: ${MASK} stands for a secret. Match the text around it.`;
   const squeeze = (line: string): string => line.trim().slice(0, MAX_COMPARED_CHARACTERS).replaceAll(/\s+/g, ' ');
   const lines = text.split('\n', MAX_SEARCHED_LINES);
@@ -75,7 +82,7 @@ function explainMiss(text: string, old: string): string {
   const onlySpacing = wanted.every((line, at) => line === have[start + at]);
   const shown = lines
     .slice(start, start + wanted.length)
-    .map((line) => (line.length > MAX_QUOTED_LINE ? '[a long line]' : line));
+    .map((line) => (line.length > MAX_QUOTED_LINE ? '[a long line]' : mask(line)));
   const cause = onlySpacing ? 'Check its spaces and tabs against' : 'The closest text is';
   return `old is not in the file. ${cause} this, from line ${start + 1}:\n${shown.join('\n')}`;
 }

@@ -4,6 +4,7 @@ import type { Image } from '../../../domain/event.ts';
 import { defineTool } from '../define.ts';
 import { LONGEST_SECRET, startOf } from '../text.ts';
 import type { ToolResult } from '../tool.ts';
+import { keyLineMasker } from './key-lines.ts';
 import { locate, Path } from './locate.ts';
 import { readAt, withFile } from './pinned.ts';
 import { decode, readWhole, remember, withLineFeeds } from './text-file.ts';
@@ -37,7 +38,8 @@ export const readFile = defineTool({
     const file = decode(bytes);
     if (file === null) throw new SkeinError('invalid', `${path} is not text. read_file_range shows its bytes.`);
     if (file.text === '') return '[The file is empty]';
-    return withLineFeeds(page(file.text, offset || 1, limit));
+    const lines = withLineFeeds(page(file.text, offset || 1, limit)).split('\n');
+    return lines.map(keyLineMasker(file.text, call.redactor)).join('\n');
   },
 });
 

@@ -8,7 +8,10 @@ import { readLines } from '../../../system/read-lines.ts';
 import { requireProgram } from '../commands/programs.ts';
 import { defineTool, type Call } from '../define.ts';
 import { listed } from '../text.ts';
+import { keyLineMasker } from './key-lines.ts';
 import { locate, mayRead, Path } from './locate.ts';
+import { withFile } from './pinned.ts';
+import { decode, readWhole } from './text-file.ts';
 
 const MAX_LINES = 200;
 const TIMEOUT_MS = 60_000;
@@ -26,6 +29,8 @@ const LINES = [
 const CUT_WORD = /[^\s"']* \[\.\.\. (?:omitted end of long line|\d+ more match(?:es)?)\]$/;
 /** A note on a binary file has no NUL after the name. */
 const BINARY_NOTE = /: (?=binary file matches|WARNING: stopped searching)/;
+/** A result whose line could be part of a private key. */
+const MAYBE_KEY = /(?<=:\d{1,9}[:-])[ \t]*[\w+/=]{16,}$/;
 
 const Pattern = z.string().min(1).max(4096);
 const traits = { kind: 'search', effect: 'reads' } as const;
@@ -72,8 +77,28 @@ async function ripgrep(call: Call, { path, args, keep }: Search): Promise<string
   // 1 means that nothing matched.
   if (found.length === 0 && exit.code !== 0 && exit.code !== 1)
     throw new SkeinError('invalid', complaint.toString().trim());
-  const lines = found.toSorted((a, b) => a.file.localeCompare(b.file, 'en')).map(({ line }) => line);
+  const lines: string[] = [];
+  const byFile = Map.groupBy(
+    found.toSorted((a, b) => a.file.localeCompare(b.file, 'en')),
+    ({ file }) => file,
+  );
+  for (const [file, results] of byFile)
+    lines.push(
+      ...(await withoutKeys(
+        call,
+        file,
+        results.map(({ line }) => line),
+      )),
+    );
   return listed(lines, MAX_LINES, 'No matches.');
+}
+
+async function withoutKeys(call: Call, file: string, lines: string[]): Promise<string[]> {
+  if (!lines.some((line) => MAYBE_KEY.test(line))) return lines;
+  // A file that is too large to read whole is data, and no key file.
+  const content = await withFile(locate(call, file), readWhole).then(decode, () => null);
+  const mask = keyLineMasker(content?.text ?? '', call.redactor);
+  return lines.map((line) => line.replace(MAYBE_KEY, mask));
 }
 
 /** `--glob` brings back what .gitignore leaves out, so a pattern for names alone is given as a file type. */

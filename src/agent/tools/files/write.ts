@@ -4,6 +4,7 @@ import { signed, text } from '../../../backends/common/wire.ts';
 import { SkeinError } from '../../../domain/errors.ts';
 import { defineTool } from '../define.ts';
 import { applyEdit } from './edit.ts';
+import { keyLineMasker } from './key-lines.ts';
 import { locateToWrite, Path } from './locate.ts';
 import { makeFolders } from './pinned.ts';
 import { replaceText } from './replace.ts';
@@ -48,7 +49,7 @@ export const editFile = defineTool({
     let places = '';
     await replaceText(call, await locateToWrite(call, path, 'Edit'), (old) => {
       if (old === null) throw new SkeinError('not_found', `There is no text file ${path}. write_file makes one.`);
-      const edited = applyEdit(old, edit);
+      const edited = applyEdit(old, edit, keyLineMasker(old, call.redactor));
       places = edited.places;
       return edited.text;
     });
