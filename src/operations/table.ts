@@ -2,11 +2,9 @@ import type { z } from 'zod';
 import { CONFIG_OPERATIONS } from './config.ts';
 import { CONSOLE_OPERATIONS } from './consoles.ts';
 import { LANDING_OPERATIONS } from './landing.ts';
-import { MACHINE_OPERATIONS } from './machine.ts';
-import { PROJECT_OPERATIONS } from './projects.ts';
+import { FIRST_OPERATIONS } from './first.ts';
 import { REVIEW_OPERATIONS } from './review.ts';
 import { SANDBOX_OPERATIONS } from './sandbox.ts';
-import { TASK_OPERATIONS } from './tasks.ts';
 import { UNDO_OPERATIONS } from './undo.ts';
 import { ACCOUNT_OPERATIONS } from './accounts.ts';
 import { MODEL_OPERATIONS } from './models.ts';
@@ -17,8 +15,7 @@ import { JUDGE_OPERATIONS } from './judge.ts';
 import { KIN_OPERATIONS } from './kin.ts';
 
 export const OPERATIONS = {
-  ...MACHINE_OPERATIONS,
-  ...PROJECT_OPERATIONS,
+  ...FIRST_OPERATIONS,
   ...CONFIG_OPERATIONS,
   ...ACCOUNT_OPERATIONS,
   ...MODEL_OPERATIONS,
@@ -26,7 +23,6 @@ export const OPERATIONS = {
   ...GENERATE_OPERATIONS,
   ...HOOK_OPERATIONS,
   ...JUDGE_OPERATIONS,
-  ...TASK_OPERATIONS,
   ...UNDO_OPERATIONS,
   ...KIN_OPERATIONS,
   ...LANDING_OPERATIONS,

@@ -3,8 +3,8 @@ import { Hono } from 'hono/tiny';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { hasCode, messageOf, SkeinError, type ErrorCode } from '../domain/errors.ts';
 import type { Engine } from '../engine/engine.ts';
+import { FIRST_OPERATIONS } from '../operations/first.ts';
 import type { Operation } from '../operations/operation.ts';
-import { OPERATIONS } from '../operations/table.ts';
 import { audit } from './audit.ts';
 import { requireCaller, sameOriginOnly } from './guards.ts';
 import { servePage } from './page.ts';
@@ -27,6 +27,19 @@ const STATUSES: Record<ErrorCode, ContentfulStatusCode> = {
 };
 
 export function createApp(engine: Engine): Hono<Env> {
+  let whole: Promise<Hono<Env>> | undefined;
+  return appWith(engine, FIRST_OPERATIONS, async ({ req, env }) => {
+    whole ??= import('../operations/table.ts').then(({ OPERATIONS }) => appWith(engine, OPERATIONS));
+    return (await whole).fetch(req.raw, env);
+  });
+}
+
+/** `passOn` gets the API requests that none of these operations is for. */
+function appWith(
+  engine: Engine,
+  operations: Record<string, Operation>,
+  passOn?: (context: Context) => Promise<Response>,
+): Hono<Env> {
   const app = new Hono<Env>().use(sameOriginOnly);
 
   function admit(context: Context, operation?: Operation): { via: string } {
@@ -36,7 +49,7 @@ export function createApp(engine: Engine): Hono<Env> {
     return { via: isPage ? 'page' : 'api' };
   }
 
-  for (const [name, operation] of Object.entries<Operation>(OPERATIONS)) {
+  for (const [name, operation] of Object.entries(operations)) {
     const [method = '', path = ''] = operation.route.split(' ');
     const handle = async (context: Context): Promise<Response> => {
       const { via } = admit(context, operation);
@@ -70,6 +83,7 @@ export function createApp(engine: Engine): Hono<Env> {
       async (context) => (admit(context), context.json((await import('./openapi.ts')).describeApi())),
     )
     .all('/api/*', (context) => {
+      if (passOn) return passOn(context);
       admit(context);
       throw new SkeinError(
         'not_found',
