@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { build as bundle } from 'rolldown';
 import { build as buildPage } from 'vite';
+import { engineChunk } from './engine-chunk.ts';
 import { licenceNotices } from './licence-notices.ts';
 
 // CommonJS, because Node loads its own modules faster and in less memory that way.
@@ -16,6 +17,7 @@ async function buildCommand(): Promise<void> {
   await bundle({
     input: ENTRIES,
     platform: 'node',
+    preserveEntrySignatures: false,
     // Each finds its binary among the packages installed beside it.
     external: ['@vscode/ripgrep', '@lydell/node-pty'],
     // The `main` of jsonc-parser is a UMD file, whose imports no bundler can follow.
@@ -26,6 +28,7 @@ async function buildCommand(): Promise<void> {
       cleanDir: true,
       format: 'cjs',
       minify: true,
+      codeSplitting: { includeDependenciesRecursively: false, groups: [engineChunk()] },
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
     },
