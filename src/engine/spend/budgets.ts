@@ -8,6 +8,8 @@ import { dayOf } from './ledger.ts';
 /** The first budget that this task may spend no more of. */
 export function overrunIn({ core: { ledger }, settings, task }: RunContext): Overrun | null {
   const { project, usage, estimatedUsd, budget, allowances } = task();
+  // It is asked at every tool call.
+  if ((budget ?? settings.projectBudget ?? settings.dailyBudget) === null) return null;
   const day = dayOf(Date.now());
   return overrunOf(
     [
