@@ -196,7 +196,7 @@ test('a damaged file gives a sound workflow or an error, never both or neither',
   const root = folderWith({ [FILE]: '' });
   const damage = fc.tuple(fc.nat(FULL.length), fc.nat(12), fc.string({ maxLength: 3 }));
   await fc.assert(
-    fc.asyncProperty(damage, async ([at, length, insert]) => {
+    fc.property(damage, async ([at, length, insert]) => {
       writeFileSync(join(root, FILE), FULL.slice(0, at) + insert + FULL.slice(at + length));
       const { workflows, invalid, problems } = await loadWorkflows(root, SKILLS);
       const fromFile = workflows.filter(({ file }) => file !== null).map((workflow) => Workflow.parse(workflow));

@@ -19,7 +19,7 @@ const TaskPage = lazy(() => import('../task/task-page.tsx').then((page) => page.
 const WatchPage = lazy(() => import('../watch/watch-page.tsx').then((page) => page.WatchPage));
 const UsagePage = lazy(() => import('../usage/usage-page.tsx').then((page) => page.UsagePage));
 const LandPage = lazy(() => import('../land/land-page.tsx').then((page) => page.LandPage));
-const GitPage = lazy(() => import('../git/git-page.tsx').then((page) => page.GitPage));
+const GitPage = lazy(() => import('../checkout/git-page.tsx').then((page) => page.GitPage));
 const StoragePage = lazy(() => import('../storage/storage-page.tsx').then((page) => page.StoragePage));
 
 /** At a task's address, its code and its thread are asked for together, before anything is drawn. */
