@@ -9,8 +9,8 @@ export type Written = string | number | boolean | null | string[] | Record<strin
 export interface ValueType<Value> {
   /** Completes "must be …". */
   expected: string;
-  /** Takes a value from a JSON file, or the text of a variable or flag. */
-  schema: z.ZodType<Value>;
+  /** Takes a value from a JSON file, or the text of a variable or flag. Often a getter, as most are never needed. */
+  readonly schema: z.ZodType<Value>;
   write?(value: Value): Written;
   expandHome?(value: Value, home: string): Value;
   /** The values to suggest for a misspelt one. */
@@ -42,14 +42,18 @@ export const toggle: ValueType<boolean> = {
 export function integer(min: number, max: number): ValueType<number> {
   return {
     expected: `a whole number from ${min} to ${max}`,
-    schema: orText(z.int().min(min).max(max), (text) => (/^\d+$/.test(text) ? Number(text) : text)),
+    get schema() {
+      return orText(z.int().min(min).max(max), (text) => (/^\d+$/.test(text) ? Number(text) : text));
+    },
   };
 }
 
 export function oneOf<const Choice extends string>(choices: readonly Choice[]): ValueType<Choice> {
   return {
     expected: `one of ${choices.join(', ')}`,
-    schema: orText(z.enum(choices), (text) => text.toLowerCase()),
+    get schema() {
+      return orText(z.enum(choices), (text) => text.toLowerCase());
+    },
     choices,
   };
 }
@@ -61,7 +65,12 @@ export const duration: ValueType<number | null> = {
 };
 
 export function text(expected: string, maxCharacters = 4096): ValueType<string> {
-  return { expected, schema: filled.max(maxCharacters) };
+  return {
+    expected,
+    get schema() {
+      return filled.max(maxCharacters);
+    },
+  };
 }
 
 export const folder: ValueType<string> = {
@@ -80,13 +89,20 @@ export const variableNames: ValueType<string[]> = {
 export function namesOrPaths(names: readonly string[]): ValueType<string[]> {
   return {
     expected: `a list of ${names.join(', ')} or paths that start with / or ~/`,
-    schema: orText(z.array(filled.refine((item) => names.includes(item) || isFullPath(item))), commaSeparated),
+    get schema() {
+      return orText(z.array(filled.refine((item) => names.includes(item) || isFullPath(item))), commaSeparated);
+    },
     expandHome: (items, home) => items.map((item) => expandHome(item, home)),
   };
 }
 
 export function wordsWhere(isValid: (word: string) => boolean, expected: string): ValueType<string[]> {
-  return { expected, schema: orText(z.array(filled.refine(isValid)), commaSeparated) };
+  return {
+    expected,
+    get schema() {
+      return orText(z.array(filled.refine(isValid)), commaSeparated);
+    },
+  };
 }
 
 /** In a variable or flag, it is written `key=value,key=value`. */
@@ -94,11 +110,21 @@ export function mapOf(keys: RegExp, expected: string, maxCharacters = 200): Valu
   const pairs = (list: string): unknown =>
     Object.fromEntries(commaSeparated(list).map((pair) => pair.split(/\s*=\s*(.*)/, 2) as [string, string]));
   const key = z.string().regex(keys);
-  return { expected, schema: orText(z.record(key, filled.trim().max(maxCharacters)), pairs) };
+  return {
+    expected,
+    get schema() {
+      return orText(z.record(key, filled.trim().max(maxCharacters)), pairs);
+    },
+  };
 }
 
 export function listOf<Item>(item: ValueType<Item>, expected: string): ValueType<Item[]> {
-  return { expected, schema: z.array(item.schema) };
+  return {
+    expected,
+    get schema() {
+      return z.array(item.schema);
+    },
+  };
 }
 
 /** Lets a file say `null` or `""`, which undoes what a lower layer has set. */
@@ -106,7 +132,9 @@ export function optional<Value>(type: ValueType<Value>): ValueType<Value | null>
   return {
     expected: type.expected,
     choices: type.choices,
-    schema: z.preprocess((value) => (value === '' ? null : value), type.schema.nullable()),
+    get schema() {
+      return z.preprocess((value) => (value === '' ? null : value), type.schema.nullable());
+    },
     expandHome: (value, home) => (value === null ? null : (type.expandHome?.(value, home) ?? value)),
   };
 }
