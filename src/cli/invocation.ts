@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Connection } from '../client/connect.ts';
 import { hasCode } from '../domain/errors.ts';
 import type { Project } from '../domain/reports.ts';
+import { shellWord } from '../domain/shell-word.ts';
 import type { ResolvedSettings, SettingsContext } from '../kit/settings/resolve.ts';
 import type { InputOf, OperationName, OutputOf } from '../operations/table.ts';
 import { StateFolder } from '../system/state-folder.ts';
@@ -69,7 +70,7 @@ export class Invocation {
 
   /** A command line to suggest, which reaches the same engine as this one. */
   suggest(words: string): string {
-    return `skein ${words}${this.flags().state ? ` --state '${this.home.path.replaceAll("'", String.raw`'\''`)}'` : ''}`;
+    return `skein ${words}${this.flags().state ? ` --state ${shellWord(this.home.path)}` : ''}`;
   }
 
   /** Starts an engine if none runs. */

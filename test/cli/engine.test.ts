@@ -71,7 +71,7 @@ describe('the engine in the background', () => {
     const output = await printed(skein, 'run', 'Greet', '--state', state).finally(() =>
       printed(skein, '--state', state, 'stop'),
     );
-    expect(output).toMatch(new RegExp(`skein tasks diff \\w+ --state '${state}'`));
+    expect(output).toMatch(new RegExp(`skein tasks diff \\w+ --state ${state}`));
     expect(existsSync(skein.home.path)).toBe(false);
     expect(await printed(skein, 'stop', '--state', state)).toBe('No engine is running.\n');
   });

@@ -3,6 +3,7 @@ import { SkeinError } from '../../domain/errors.ts';
 import { LandMethod } from '../../domain/land-method.ts';
 import { canSendBack, landedByDefault, readyEntries, shortCommit } from '../../domain/landing-rules.ts';
 import type { Landing, LandingEntry, NewLanding } from '../../domain/landing.ts';
+import { shellWord } from '../../domain/shell-word.ts';
 import { requireConsent } from '../consent.ts';
 import { EXIT } from '../exit-code.ts';
 import { followLanding } from '../follow/follow-landing.ts';
@@ -10,7 +11,7 @@ import type { Invocation } from '../invocation.ts';
 import { onLeave } from '../leave-signals.ts';
 import { allTasks } from '../task-pages.ts';
 import { paint, report, say, warn } from '../terminal/output.ts';
-import { asLine, counted, shellWord } from '../terminal/text.ts';
+import { asLine, counted } from '../terminal/text.ts';
 import { describeLeftOut, describeTested, landingTable } from '../views/landing.ts';
 import { nextSteps, taskHeadline } from '../views/task.ts';
 

@@ -26,11 +26,6 @@ export function indent(text: string, margin = '  '): string {
   return text.replace(/^/gm, margin);
 }
 
-/** A word of a command that the user may paste into a shell. */
-export function shellWord(text: string): string {
-  return /^[\w@:./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
-
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

@@ -1,7 +1,8 @@
 import { describeGrant } from '../../domain/sandbox-words.ts';
 import type { Grant } from '../../domain/sandbox.ts';
+import { shellWord } from '../../domain/shell-word.ts';
 import { paint } from '../terminal/output.ts';
-import { asText, shellWord } from '../terminal/text.ts';
+import { asText } from '../terminal/text.ts';
 
 /** Nothing that an agent has printed can end the quotes. Text that a terminal would not show as it is gets no command. */
 export function describeRemedy(grant: Grant, taskId = '<id>'): string[] {

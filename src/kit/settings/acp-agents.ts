@@ -1,3 +1,4 @@
+import { shellWord } from '../../domain/shell-word.ts';
 import { ADDED_NAME } from '../backend-names.ts';
 import * as is from '../text/value-types.ts';
 import { setting, type Setting } from './setting.ts';
@@ -6,7 +7,7 @@ const MAX_COMMAND_CHARACTERS = 2000;
 
 /** The command is split into words later, so the folder is quoted. */
 const withHome = (command: string, home: string): string =>
-  command.startsWith('~/') ? `'${home.replaceAll("'", String.raw`'\''`)}'${command.slice(1)}` : command;
+  command.startsWith('~/') ? shellWord(home) + command.slice(1) : command;
 
 export const ACP_AGENTS: Setting<Record<string, string>> = setting({
   type: {

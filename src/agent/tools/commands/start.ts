@@ -4,6 +4,7 @@ import { text, texts, type Wire } from '../../../backends/common/wire.ts';
 import { guard } from '../../../backends/guard.ts';
 import { SkeinError } from '../../../domain/errors.ts';
 import { SandboxProfile } from '../../../domain/task.ts';
+import { shellWord } from '../../../domain/shell-word.ts';
 import type { Settings } from '../../../kit/settings/table.ts';
 import type { LaunchedChild } from '../../../system/launcher.ts';
 import { unlessRefused, type Call, type ToolSession } from '../define.ts';
@@ -31,9 +32,7 @@ export interface Command {
 
 /** As a shell would need it typed, which is the form that the tool policy and the user read. */
 export function commandLine({ argv, cwd }: Command): string {
-  const quote = (word: string): string =>
-    /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-  return `${cwd === undefined || cwd === '.' ? '' : `cd ${quote(cwd)} && `}${argv.map(quote).join(' ')}`;
+  return `${cwd === undefined || cwd === '.' ? '' : `cd ${shellWord(cwd)} && `}${argv.map(shellWord).join(' ')}`;
 }
 
 export function showCommand({ argv, cwd }: Wire): { subject: string } {
