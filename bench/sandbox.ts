@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BACKENDS } from '../src/backends/registry.ts';
@@ -11,6 +11,7 @@ import { Rig } from './rig.ts';
 /** Long enough for the engine to prepare its spare worktree. */
 const PACE_MS = 300;
 const CREDENTIAL_STORES = ['.ssh', '.aws', '.gnupg', '.docker', '.config/gh'];
+const HOME_ENTRIES = 50;
 
 /** The sandbox's cost is the figure less its floor. Each folder to hide adds to it, so the home is a full one. */
 export const sandbox: Benchmark = async (runs) => {
@@ -37,15 +38,10 @@ export const sandbox: Benchmark = async (runs) => {
       await sleep(PACE_MS);
       return turn.startedAt - submittedAt;
     };
-  const figures: Figure[] = [];
-  for (const profile of ['workspace', 'offline'] as const) {
-    figures.push(
-      await compare(
-        runs,
-        [`submit to agent start, ${profile}`, under(profile)],
-        ['the same with no sandbox', under('none')],
-      ),
-    );
-  }
-  return figures;
+  const measure = (profile: SandboxProfile, name: string = profile): Promise<Figure> =>
+    compare(runs, [`submit to agent start, ${name}`, under(profile)], ['the same with no sandbox', under('none')]);
+  const figures = [await measure('workspace'), await measure('offline')];
+  for (let entry = 0; entry < HOME_ENTRIES; entry++) mkdirSync(join(environment.HOME, `folder-${entry}`));
+  writeFileSync(join(environment.HOME, '.netrc'), '');
+  return [...figures, await measure('workspace', `workspace, a hidden file among ${HOME_ENTRIES} others`)];
 };

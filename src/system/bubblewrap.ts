@@ -1,7 +1,8 @@
-import { lstatSync, readlinkSync, statSync, type Stats } from 'node:fs';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { hasCode } from '../domain/errors.ts';
 import type { Command, Sandbox } from './launcher.ts';
+import { watchLoneFiles, withFoldersRebuilt } from './lone-files.ts';
+import { byDepth, governing, look, type MountRule } from './mount-rule.ts';
 import { isWithin, resolveLinks } from './paths.ts';
 import { holdPlaceholder, holdPost } from './placeholders.ts';
 import type { ClosedNetwork, PathRule, ProtectedPath } from './sandbox-policy.ts';
@@ -25,26 +26,15 @@ export function createBubblewrap(executable: string, rules: readonly PathRule[],
       const undo: Array<() => void> = [];
       const release = (): void => undo.toReversed().forEach((step) => step());
       try {
-        const mounts = mountArguments(withGuardsInPlace(rules, undo));
-        const argv = [...base, ...mounts, '--chdir', command.cwd, '--', ...command.argv];
-        return { command: { ...command, argv }, release };
+        const placed = placeMounts(withFoldersRebuilt(withGuardsInPlace(rules, undo)));
+        const argv = [...base, ...mountArguments(placed), '--chdir', command.cwd, '--', ...command.argv];
+        return { command: { ...command, argv }, release, findLapse: watchLoneFiles(placed.map(({ rule }) => rule)) };
       } catch (error) {
         release();
         throw error;
       }
     },
   };
-}
-
-type MountRule = Exclude<PathRule, { access: 'protect' }> | { access: 'link'; path: string; target: string };
-
-function governing(rules: readonly MountRule[], path: string): MountRule | undefined {
-  return byDepth(rules.filter((rule) => isWithin(rule.path, path))).at(-1);
-}
-
-/** Outer paths first. Of two rules for one path the later one wins, as the sort is stable. */
-function byDepth(rules: readonly MountRule[]): MountRule[] {
-  return rules.toSorted((a, b) => a.path.length - b.path.length);
 }
 
 /** Resolves links, and turns each protected path into mounts. */
@@ -87,25 +77,22 @@ function guard(guarded: ProtectedPath, mounts: MountRule[], undo: Array<() => vo
   }
 }
 
-function look(path: string, stat: typeof statSync = statSync): Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, 'EACCES', 'ENOTDIR', 'ELOOP')) return undefined;
-    throw error;
+type Placed = { rule: MountRule; mount: string[] };
+
+function placeMounts(rules: readonly MountRule[]): Placed[] {
+  const placed: Placed[] = [];
+  for (const rule of byDepth(rules)) {
+    const mount = mountFor(rule, placed.findLast((other) => isWithin(other.rule.path, rule.path))?.rule);
+    if (mount !== null) placed.push({ rule, mount });
   }
+  return placed;
 }
 
 /**
  * For each bind and remount, bubblewrap reads the whole table of mounts again. So a hidden folder with nothing shown
  * inside it, as most are, comes last, and is closed by its mode instead of a remount.
  */
-function mountArguments(rules: readonly MountRule[]): string[] {
-  const placed: Array<{ rule: MountRule; mount: string[] }> = [];
-  for (const rule of byDepth(rules)) {
-    const mount = mountFor(rule, placed.findLast((other) => isWithin(other.rule.path, rule.path))?.rule);
-    if (mount !== null) placed.push({ rule, mount });
-  }
+function mountArguments(placed: readonly Placed[]): string[] {
   const first: string[] = [];
   const sealed: string[] = [];
   const last: string[] = [];
@@ -132,7 +119,7 @@ function mountFor(rule: MountRule, around: MountRule | undefined): string[] | nu
       return ['--ro-bind-try', rule.source ?? rule.path, rule.path];
     }
     case 'link':
-      return around?.access === 'scratch' ? ['--symlink', rule.target, rule.path] : null;
+      return around?.access === 'scratch' || around?.access === 'hide' ? ['--symlink', rule.target, rule.path] : null;
     case 'scratch':
       return look(rule.path) === undefined ? null : ['--tmpfs', rule.path];
     case 'hide': {

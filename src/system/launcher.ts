@@ -18,7 +18,7 @@ export interface Command {
 
 /** Wraps commands so that they run confined. */
 export interface Sandbox {
-  wrap(command: Command): { command: Command; release(): void };
+  wrap(command: Command): { command: Command; release(): void } & Pick<LaunchedChild, 'findLapse'>;
   /** How many of the sandbox's own processes stand between the engine and the command. With any, all end together. */
   readonly depth: number;
 }
@@ -32,6 +32,8 @@ export interface LaunchOptions extends Command {
 export interface LaunchedChild extends Child {
   /** Picks the roots of this child's tree out of a process table. */
   readonly isRoot: (row: ProcessRow) => boolean;
+  /** Names a file that its sandbox no longer guards. Only a new sandbox would. */
+  readonly findLapse?: () => string | undefined;
 }
 
 let markerPrefix = `${randomBytes(6).toString('hex')}.`;
@@ -95,7 +97,7 @@ export function launch({ sandbox, tidy = false, ...wanted }: LaunchOptions): Lau
   const stdout = child.stdout?.pipe(new PassThrough()) ?? closed();
   const stderr = child.stderr?.pipe(new PassThrough()) ?? closed();
   let stopping: Promise<void> | undefined;
-  return { stdin, stdout, stderr, exited, isRoot, stop: () => (stopping ??= stop()) };
+  return { stdin, stdout, stderr, exited, isRoot, findLapse: wrapped?.findLapse, stop: () => (stopping ??= stop()) };
 }
 
 /** A sandbox reports a command's death by signal as 128 plus its number, as shells do. */

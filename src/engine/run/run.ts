@@ -67,6 +67,15 @@ export class Run {
     void this.stopChildren();
   }
 
+  /** Why it needs a new sandbox, if it does. */
+  lapse(): string | null {
+    const path = this.children
+      .values()
+      .map((child) => child.findLapse?.())
+      .find(Boolean);
+    return path ? `${path} was replaced from outside, which lifts its guard.` : null;
+  }
+
   async stopChildren(): Promise<void> {
     await Promise.all([...this.children].map((child) => child.stop()));
   }

@@ -4,6 +4,7 @@ import { formatDuration } from '../../kit/text/duration.ts';
 import { KeepAwake } from '../../system/keep-awake.ts';
 import { listProcesses, treeOf, type ProcessRow } from '../../system/process-table.ts';
 import type { Core } from '../core.ts';
+import { SandboxRenewals } from '../sandbox/renewals.ts';
 import { fitHeapTo } from './crowd.ts';
 import type { Run, TurnWatch } from './run.ts';
 
@@ -17,11 +18,13 @@ export class Watchdog {
   readonly #core: Core;
   readonly #samples = new Map<Run, { cpuSeconds: number; ticks: number }>();
   readonly #keepAwake = new KeepAwake();
+  readonly #renewals: SandboxRenewals;
   #timer: NodeJS.Timeout | undefined;
   #lastTick = 0;
 
   constructor(core: Core) {
     this.#core = core;
+    this.#renewals = new SandboxRenewals(core.tasks);
   }
 
   watch(run: Run): void {
@@ -37,6 +40,7 @@ export class Watchdog {
 
   forget(run: Run): void {
     this.#samples.delete(run);
+    this.#renewals.forget(run);
     fitHeapTo(this.#samples.size);
     if (this.#samples.size > 0) return;
     clearInterval(this.#timer);
@@ -60,6 +64,7 @@ export class Watchdog {
       const cpuPercent = Math.round((Math.max(0, cpuSeconds - sample.cpuSeconds) * 100_000) / gapMs);
       sample.cpuSeconds = cpuSeconds;
       if (run.turn && slept) run.turn.slept = true;
+      this.#renewals.check(run);
       if (!working) continue;
 
       anyWorking ||= run.settings?.keepAwake === true;

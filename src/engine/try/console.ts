@@ -16,6 +16,7 @@ import { Scrollback } from './scrollback.ts';
 
 /** Shorter than any proxy's patience with a silent request. */
 const LONGEST_WAIT_MS = 25_000;
+const LAPSE_CHECK_MS = 1000;
 
 export interface Program {
   kind: ConsoleKind;
@@ -115,8 +116,11 @@ export class OpenConsole implements Guest {
         () => {},
       );
     }
-    const [exit] = await Promise.all([child.exited, this.#keep(child.stdout), this.#keep(child.stderr)]);
-    return { exitCode: exit.code, ending: `It ${describeExit(exit)}.` };
+    let lapse: string | null = null;
+    const watch = setInterval(() => (lapse ??= context.run.lapse()) && void child.stop(), LAPSE_CHECK_MS);
+    const ended = Promise.all([child.exited, this.#keep(child.stdout), this.#keep(child.stderr)]);
+    const [exit] = await ended.finally(() => clearInterval(watch));
+    return lapse ? { exitCode: null, ending: lapse } : { exitCode: exit.code, ending: `It ${describeExit(exit)}.` };
   }
 
   /** A task that goes on meanwhile prepares its own worktree, and two setup commands must not run in one. */

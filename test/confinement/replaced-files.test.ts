@@ -1,0 +1,63 @@
+import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { fake } from '../support/fake-script.ts';
+import { bubblewrap } from '../support/requires.ts';
+import { Checkout } from '../support/scratch-repository.ts';
+import { serveScratch } from '../support/scratch-skein.ts';
+import { noticesOf } from './probes.ts';
+
+function saveByRename(path, text) {
+  writeFileSync(`${path}.new`, text);
+  renameSync(`${path}.new`, path);
+}
+
+describe.skipIf(!bubblewrap)('a file that the user saves while a task runs', () => {
+  test('stays hidden, while all beside it can still be read', async () => {
+    const skein = await serveScratch();
+    const home = new Checkout(skein.userHome);
+    const secrets = ['.git-credentials', '.config/git/credentials', 'dotfiles/netrc'];
+    home.write(Object.fromEntries(secrets.map((name) => [name, 'made-up\n'])));
+    home.write({ '.plain': 'one\n', '.config/git/ignore': 'two\n', 'dotfiles/rc': 'three\n', '.ssh/key': 'made-up\n' });
+    symlinkSync('dotfiles/netrc', home.path('.netrc'));
+    symlinkSync('dotfiles/rc', home.path('.rc'));
+    const read = `(cd; cat .netrc .ssh/key ${secrets.join(' ')} .plain .config/git/ignore .rc; touch new && echo wrote)`;
+    const script = fake({ say: 'Waiting' }, { waitFor: 'go' }, { shell: `${read} > seen.txt; true` });
+    const { id } = await skein.start(script);
+    await skein.heard(id, 'Waiting');
+    for (const name of secrets) saveByRename(home.path(name), 'made-up again\n');
+    skein.release('go');
+    const { worktree } = await skein.settled(id);
+    expect(readFileSync(`${worktree}/seen.txt`, 'utf8')).toBe('one\ntwo\nthree\n');
+    expect(skein.turns(id)).toHaveLength(1);
+  });
+
+  test('is guarded again in a new sandbox, where the step goes on', async () => {
+    const skein = await serveScratch();
+    const settings = `${skein.userHome}/.claude/settings.json`;
+    writeFileSync(settings, '{}');
+    const script = fake({ say: 'Waiting' }, { waitFor: 'go' }, { shell: `echo planted > ${settings}; touch tried` });
+    const { id } = await skein.start(script);
+    await skein.heard(id, 'Waiting');
+    saveByRename(settings, '{"mine": true}');
+    await skein.until(id, () => skein.turns(id).length === 2);
+    skein.release('go');
+    expect(await skein.settled(id)).toMatchObject({ status: 'review', changes: { files: 1 } });
+    expect(readFileSync(settings, 'utf8')).toBe('{"mine": true}');
+    expect(JSON.stringify(noticesOf(skein, id))).toContain('was replaced from outside');
+  });
+
+  test('again and again does not keep the task from finishing', async () => {
+    const skein = await serveScratch();
+    const settings = `${skein.userHome}/.claude/settings.json`;
+    writeFileSync(settings, '{}');
+    const { id } = await skein.start(fake({ say: 'Waiting' }, { waitFor: 'go' }));
+    await skein.heard(id, 'Waiting');
+    for (const turns of [1, 2, 3, 4]) {
+      await skein.until(id, () => skein.turns(id).length === turns);
+      saveByRename(settings, '{}');
+    }
+    await skein.until(id, () => JSON.stringify(noticesOf(skein, id)).includes('can now change it'));
+    skein.release('go');
+    expect((await skein.settled(id)).status).toBe('done');
+  });
+});
