@@ -50,10 +50,10 @@ describe.skipIf(!bubblewrap)('a file that the user saves while a task runs', () 
     const skein = await serveScratch();
     const settings = `${skein.userHome}/.claude/settings.json`;
     writeFileSync(settings, '{}');
-    const { id } = await skein.start(fake({ say: 'Waiting' }, { waitFor: 'go' }));
-    await skein.heard(id, 'Waiting');
-    for (const turns of [1, 2, 3, 4]) {
-      await skein.until(id, () => skein.turns(id).length === turns);
+    const turns = [1, 2, 3, 4].map((turn) => `Turn ${turn}`);
+    const { id } = await skein.start(fake(...turns.flatMap((say) => [{ say }, { waitFor: 'go' }])));
+    for (const turn of turns) {
+      await skein.heard(id, turn);
       saveByRename(settings, '{}');
     }
     await skein.until(id, () => JSON.stringify(noticesOf(skein, id)).includes('can now change it'));
