@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { globSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
@@ -23,7 +23,7 @@ async function expectDemoTaskToSucceed(skein: string, top: string) {
   expect(stderr.includes('fetches Node')).toBe(machineNodeIsOld);
 }
 
-test('the tarball of a fresh clone runs a task, and needs no other package', INSTALL, async () => {
+test('the tarball of a fresh clone runs a task, and brings only the pty and ripgrep', INSTALL, async () => {
   const top = folderWith();
   const clone = join(top, 'clone');
   await cloneCheckout(clone);
@@ -32,7 +32,9 @@ test('the tarball of a fresh clone runs a task, and needs no other package', INS
   await run(['npm', 'install', '--global', '--prefix', 'global', `./skein-${manifest.version}.tgz`], top);
 
   const installed = join(top, 'global/lib/node_modules/skein');
-  expect(readdirSync(installed)).not.toContain('node_modules');
+  const packages = globSync('*/*', { cwd: join(installed, 'node_modules') });
+  expect(packages.filter((name) => !/^@(lydell\/node-pty|vscode\/ripgrep)(-|$)/.test(name))).toEqual([]);
+  expect(packages).toEqual(expect.arrayContaining(Object.keys(manifest.optionalDependencies)));
   expect(readFileSync(join(installed, 'dist/node/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(
     /^zod \S+ \(MIT\)\n\nMIT/m,
   );
