@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Command, Sandbox } from './launcher.ts';
 import { watchLoneFiles, withFoldersRebuilt } from './lone-files.ts';
@@ -41,6 +41,8 @@ export function createBubblewrap(executable: string, rules: readonly PathRule[],
 function withGuardsInPlace(rules: readonly PathRule[], undo: Array<() => void>): MountRule[] {
   const mounts = rules.flatMap((rule): MountRule[] => {
     if (rule.access === 'protect') return [];
+    // Most of what could need hiding is not on this machine.
+    if (rule.access === 'hide' && !existsSync(rule.path)) return [];
     const target = resolveLinks(rule.path);
     // A link that lies in a replaced folder is made again there, as version managers keep theirs under /run.
     const isLink = rule.access === 'read' && target !== rule.path;
