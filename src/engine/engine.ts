@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.ts';
 import type { DiskUse } from '../domain/reports.ts';
 import { ownEnvironment } from '../system/environment.ts';
@@ -91,7 +92,9 @@ export function startEngine({ home, background, folder, log }: EngineOptions): E
   releaseWhenRoutesOpen(core);
 
   const report = (error: unknown): void => log('error', messageOf(error));
-  const opened = folder === null ? null : projects.open(folder, ownEnvironment()).catch(report);
+  // Starting git blocks, so clients that wait already go first: one turn of the loop accepts them, and the next answers.
+  const answered = nextTurn().then(() => nextTurn());
+  const opened = folder === null ? null : projects.open(folder, ownEnvironment(), answered).catch(report);
   let straysEnded: Promise<void> | undefined;
   const isSafe = async (): Promise<void> => {
     await Promise.all([opened, (straysEnded ??= endStrays().catch(report))]);

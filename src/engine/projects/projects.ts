@@ -65,8 +65,9 @@ export class Projects extends EventEmitter<{ opened: [Project] }> {
     return { project, folder: project.record.root, repository: await project.repository() };
   }
 
-  open(path: string, variables?: Environment): Promise<Place> {
-    const opened = this.#open(path, variables);
+  /** With `after`, it begins only then, but requests that need a project wait for it from now on. */
+  open(path: string, variables?: Environment, after?: Promise<unknown>): Promise<Place> {
+    const opened = after ? after.then(() => this.#open(path, variables)) : this.#open(path, variables);
     this.#opening = opened.catch(() => {});
     return opened;
   }
