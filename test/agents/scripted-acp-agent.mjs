@@ -1,6 +1,6 @@
 // An ACP agent that plays the steps in its prompt, for agents that cannot run offline and for faults.
 // SCRIPTED_QUIRKS is a JSON object that changes its greeting and its sessions.
-import { spawn } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -77,6 +77,11 @@ async function prompt({ prompt: blocks }) {
     if (step.tellVariable) say(process.env[step.tellVariable] ?? 'unset');
     if (step.update) update(step.update);
     if (step.form) say(JSON.stringify(await ask('elicitation/create', { mode: 'form', ...step.form })));
+    if (step.shell) {
+      const content = [{ type: 'content', content: { type: 'text', text: String(execSync(step.shell)) } }];
+      update({ sessionUpdate: 'tool_call', toolCallId: 'shell', title: step.shell, kind: 'execute' });
+      update({ sessionUpdate: 'tool_call_update', toolCallId: 'shell', status: 'completed', content });
+    }
     if (step.mcp) await callServer(step.mcp);
     if (step.write && !(await write(step.write))) break;
     // Like an agent that is still setting its turn up, it misses the first cancellation.

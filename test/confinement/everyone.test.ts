@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { BACKENDS, findBackend } from '../../src/backends/registry.ts';
@@ -9,11 +9,25 @@ import { startModel } from '../model/server.ts';
 import { bubblewrap } from '../support/requires.ts';
 import { Checkout } from '../support/scratch-repository.ts';
 import { ScratchSkein } from '../support/scratch-skein.ts';
+import { play, SCRIPTED_ACP_AGENT } from '../support/scripted-acp.ts';
 import { workflowFile } from '../support/workflow-file.ts';
 import { get, getByProxy, outputOf, probeScript, serveLocally, worked } from './probes.ts';
 import { serveAs, USERS } from './users.ts';
 
-const ONE_OF_EACH = SETUPS.filter((setup) => SETUPS.find(({ backend }) => backend === setup.backend) === setup);
+/** Its CLI cannot run offline, so the scripted ACP agent stands in Devin's sandbox. */
+const devin = {
+  backend: 'devin',
+  install(home) {
+    home.write({ 'bin/devin': `#!/bin/sh\ncase " $* " in *" acp "*) exec node '${SCRIPTED_ACP_AGENT}'; esac\n` });
+    chmodSync(home.path('bin/devin'), 0o755);
+    return { SKEIN_DEVIN_BIN: home.path('bin/devin') };
+  },
+};
+
+const ONE_OF_EACH = [
+  ...SETUPS.filter((setup) => SETUPS.find(({ backend }) => backend === setup.backend) === setup),
+  devin,
+];
 
 /** A real agent takes seconds to start, so the two users share its profiles between them. A check meets them all. */
 const AGENTS_PROFILES = { root: ['workspace', 'readonly'], 'an ordinary user': ['offline'] };
@@ -44,6 +58,7 @@ describe.skipIf(!bubblewrap).each(USERS)('as %s', (user) => {
     const steps = profiles.map((profile) => {
       const command = `sh ~/probes/${profile}`;
       if (!setup) return { id: profile, command, sandbox: profile };
+      if (setup === devin) return { id: profile, prompt: play({ shell: command }), backend: 'devin', sandbox: profile };
       const limits = profile === 'readonly' ? { allowedTools: ['Read', 'Bash'] } : { sandbox: profile };
       return { id: profile, prompt: script({ shell: command }, { text: 'Tried.' }), backend: setup.backend, ...limits };
     });
