@@ -14,7 +14,7 @@ import { baseCommitOf, restoreBranch } from './worktree-workspace.ts';
 /** Gives the task a worktree that is ready, from whatever state the last attempt or the user left it in. */
 export async function checkOut(home: TaskHome, task: Placement, progress: Progress): Promise<void> {
   const record = recoverRecord(home);
-  if (record?.state !== 'ready' && record?.state !== 'stowed') return create(home, task, progress);
+  if (record?.state !== 'ready' && record?.state !== 'stowed') return create(home, task, progress, record);
   if (record.state === 'ready' && look(home.worktree)) return repair(home, task, record);
   if (record.state === 'ready')
     progress.onNotice('The worktree was gone, so it is made again from what was last saved.');
@@ -27,11 +27,17 @@ export async function checkOut(home: TaskHome, task: Placement, progress: Progre
   }
 }
 
-async function create(home: TaskHome, task: Placement, progress: Progress): Promise<void> {
+async function create(
+  home: TaskHome,
+  task: Placement,
+  progress: Progress,
+  found: WorktreeRecord | null,
+): Promise<void> {
   const { signal } = progress;
   const branch = new TaskBranch(home, task.branch);
   const base = baseCommitOf(task);
-  const branching = createOrFind(branch, base);
+  const isFirst = found?.state === 'spare' && !look(branch.folder);
+  const branching = isFirst ? Promise.resolve(branch.createFirst(base)) : createOrFind(branch, base);
   try {
     const [commit, included] = await Promise.all([branching, findIncludedFiles(task.folder, signal)]);
     const order = { ...progress, checkout: task.folder, worktree: home.worktree, commit };

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { hasCode, SkeinError } from '../../domain/errors.ts';
-import { look, readPlainFile } from '../../git/plain-file.ts';
+import { look, readPlainFile, replaceFile } from '../../git/plain-file.ts';
 import { onDisk } from '../../git/raw-path.ts';
 import { asObjectId, BRANCH_PREFIX, readLooseRef, resolveCommit, updateRefs } from '../../git/refs.ts';
 import { writeIfDifferent } from './registration.ts';
@@ -43,6 +43,13 @@ export class TaskBranch {
     if (look(lock)) rmSync(lock, { recursive: true });
     if (to === null && look(this.folder)) rmSync(join(this.folder, KEEP_FILE), { force: true });
     await updateRefs(this.#home.objects, [{ ref: this.ref, from, to }]);
+  }
+
+  /** Saves starting git, where the id has never been a task's and so can have no branch, loose or packed. */
+  createFirst(commit: string): string {
+    mkdirSync(this.folder, { recursive: true });
+    replaceFile(join(this.#home.repository.commonDir, this.ref), `${commit}\n`);
+    return commit;
   }
 
   isCheckedOut(): boolean {
