@@ -18,7 +18,7 @@ async function withSpare() {
   return { repo, project };
 }
 
-it('survives a restart, and is claimed with one git process and no copying', async () => {
+it('survives a restart, and is claimed with no git process and no copying', async () => {
   const { project } = await withSpare();
   project.restart();
   const git = watchedGit();
@@ -26,7 +26,7 @@ it('survives a restart, and is claimed with one git process and no copying', asy
   const task = await project.place();
   const { ctimeMs } = statSync(task.path('node_modules/x'));
   await project.checkOut(task);
-  expect(git.calls()).toBe(1);
+  expect(git.calls()).toBe(0);
   expect(statSync(task.path('node_modules/x')).ctimeMs).toBe(ctimeMs);
   expect(task.git('status', '--short', '--branch')).toBe(`## ${task.placement.branch}`);
 });
