@@ -1,6 +1,7 @@
 import { SkeinError } from '../domain/errors.ts';
 import { describeExit, type Child, type Environment } from '../system/child.ts';
 import { collect, type Output } from '../system/collect.ts';
+import { fairShare } from '../system/fair-share.ts';
 import { launch } from '../system/launcher.ts';
 import { splitRecords } from './raw-path.ts';
 
@@ -75,6 +76,8 @@ export class Git {
   /** Leaves the exit code to the caller. */
   async attempt(args: readonly string[], input?: string | Buffer): Promise<Output> {
     const { signal } = this.#options;
+    // Starting a process holds the event loop for milliseconds.
+    await fairShare();
     signal?.throwIfAborted();
     const deadline = new AbortController();
     const timer = setTimeout(() => {
